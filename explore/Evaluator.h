@@ -33,8 +33,9 @@ public:
   /// A spec or a scenario that `perf-opt` reads from any folder.
   virtual llvm::Expected<std::string> design(const Point &point) const = 0;
 
-  /// For each workload, the data of its HTML page.
-  virtual llvm::Expected<llvm::json::Array> pages(const Point &point) const = 0;
+  /// For each workload, the data of its HTML page; `doubles` is `pageData`'s.
+  virtual llvm::Expected<llvm::json::Array> pages(const Point &point,
+                                                  bool doubles) const = 0;
 
   /// What holds of all points, as sentences.
   virtual std::vector<std::string> assumptions() const = 0;
