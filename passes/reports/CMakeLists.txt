@@ -1,2 +1,3 @@
 # Nothing here includes MLIR.
 perf_library(PerfReports PerfMapper PerfFormats)
+add_subdirectory(html)
