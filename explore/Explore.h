@@ -11,7 +11,8 @@ namespace perf::explore {
 class Workers {
 public:
   /// Takes the result for a place in the batch. Calls come from any thread, but
-  /// never two at once. An error ends the batch.
+  /// never two at once. An error ends the batch: no point is started after it,
+  /// those under way may still be given, and `run` returns it as it is.
   using Sink = std::function<llvm::Error(size_t, Result)>;
   virtual ~Workers() = default;
 
@@ -26,6 +27,10 @@ public:
 std::unique_ptr<Workers> localWorkers(const Sweep &sweep,
                                       const Evaluator &evaluator);
 
+/// Names this build of the library. A store's results are reused only by the
+/// build that made them.
+std::string programIdentity();
+
 struct Progress {
   size_t done = 0, total = 0;
   /// Those of `done` that came from the store.
@@ -38,19 +43,25 @@ struct ExploreOptions {
   /// Never called from two threads at once.
   std::function<void(const Progress &)> progress;
   /// Once it returns true no point is started, and the result is incomplete.
+  /// Never called from two threads at once.
   std::function<bool()> shouldStop;
 };
 
 struct ExploredPoint {
   Point point;
-  Result result;
+  Result::Status status = Result::Evaluated;
+  /// The result as JSON text, which is far smaller than a `Result`.
+  std::string packed;
   /// Of an evaluated point: `unmetRequirements`.
   std::vector<std::string> unmet;
   bool pareto = false;
+
+  /// Parses `packed`.
+  Result result() const;
 };
 
 struct Exploration {
-  /// In lexicographic order.
+  /// Those that were finished, in lexicographic order.
   std::vector<ExploredPoint> points;
   /// Of this run alone, so they are in no report.
   size_t reused = 0;
