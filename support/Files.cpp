@@ -1,5 +1,6 @@
 #include "support/Files.h"
 
+#include "support/Inputs.h"
 #include "support/QuantityText.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -26,6 +27,7 @@ namespace perf {
 namespace {
 struct Inputs {
   std::set<fs::UniqueID> read;
+  std::set<std::string> paths;
   std::string spared;
 };
 } // namespace
@@ -35,7 +37,7 @@ static std::optional<Inputs> inputs;
 
 InputGuard::InputGuard(StringRef spared) {
   const std::scoped_lock lock(inputsMutex);
-  inputs = {{}, spared.str()};
+  inputs = {{}, {}, spared.str()};
 }
 
 InputGuard::~InputGuard() {
@@ -43,10 +45,19 @@ InputGuard::~InputGuard() {
   inputs.reset();
 }
 
-static void noteInput(StringRef path) {
+void noteInput(StringRef path) {
   const std::scoped_lock lock(inputsMutex);
-  if (fs::UniqueID id; inputs && !fs::getUniqueID(path, id))
+  if (fs::UniqueID id; inputs && !fs::getUniqueID(path, id)) {
     inputs->read.insert(id);
+    inputs->paths.insert(path.str());
+  }
+}
+
+std::vector<std::string> notedInputs() {
+  const std::scoped_lock lock(inputsMutex);
+  if (!inputs)
+    return {};
+  return {inputs->paths.begin(), inputs->paths.end()};
 }
 
 static bool isGuardedInput(StringRef path) {

@@ -9,6 +9,7 @@
 #include "formats/torch/Trace.h"
 #include "support/Files.h"
 #include "support/Gzip.h"
+#include "support/Inputs.h"
 #include "workloads/GraphModule.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -23,6 +24,7 @@ using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
 static llvm::Expected<Buffer> readFile(const std::string &path) {
   if (llvm::sys::fs::is_directory(path))
     return legacy::refuseFolder(path);
+  noteInput(path);
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
     return makeError({path}, "cannot be read: " + file.getError().message());

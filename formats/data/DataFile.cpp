@@ -1,6 +1,7 @@
 #include "formats/data/DataFile.h"
 
 #include "support/Files.h"
+#include "support/Inputs.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
@@ -78,6 +79,7 @@ llvm::Expected<sparse::Nonzeros> readDataFile(const std::string &path) {
   if (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path))
     return makeError({path}, "expected a .npy or Matrix Market file, found a "
                              "folder, a pipe or a device");
+  noteInput(path);
   const auto file = llvm::MemoryBuffer::getFile(
       path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!file)

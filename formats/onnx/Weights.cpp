@@ -1,6 +1,7 @@
 #include "formats/onnx/Weights.h"
 
 #include "formats/onnx/Onnx.h"
+#include "support/Inputs.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -41,6 +42,7 @@ readExternal(const Constant &constant, const std::string &path, uint64_t size) {
        llvm::StringRef(given->second).getAsInteger(10, offset)) ||
       offset > length || size > length - offset)
     return fail("is too short for them");
+  noteInput(file);
   auto slice = llvm::MemoryBuffer::getFileSlice(file, size, offset);
   if (!slice)
     return fail("cannot be read: " + slice.getError().message());

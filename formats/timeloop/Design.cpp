@@ -5,6 +5,7 @@
 #include "formats/timeloop/Document.h"
 #include "formats/timeloop/Timeloop.h"
 #include "support/Files.h"
+#include "support/Inputs.h"
 #include "support/Suggest.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -287,6 +288,7 @@ bool isTimeloop(const SourceFile &file) {
 static bool isTimeloopPath(const std::string &path) {
   if (!llvm::sys::fs::is_regular_file(path))
     return false;
+  noteInput(path);
   const auto bytes = llvm::MemoryBuffer::getFile(path);
   if (!bytes)
     return false;
