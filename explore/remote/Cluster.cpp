@@ -193,6 +193,7 @@ Error Cluster::connect() {
     return error;
   bridge.send(json::Object{{"format", workerFormat},
                            {"version", options.version},
+                           {"build", programIdentity()},
                            {"scheduler", json::fixUTF8(options.scheduler)},
                            {"arguments", inHex(options.arguments)}});
   return bridge.receive().takeError();

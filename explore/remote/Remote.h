@@ -23,8 +23,9 @@ struct ClusterOptions {
 
 /// The workers of a Dask cluster, reached through the Python package. They are
 /// sent the files of `notedInputs`, so an `InputGuard` must live from before
-/// the sweep is read. A result from other inputs than those of `evaluator` is
-/// an error. Fails within seconds if the scheduler does not answer.
+/// the sweep is read. A result from another build, or from other inputs than
+/// those of `evaluator`, is an error. Fails within seconds if the scheduler
+/// does not answer.
 llvm::Expected<std::unique_ptr<Workers>>
 clusterWorkers(const Sweep &sweep, const Evaluator &evaluator,
                ClusterOptions options);

@@ -37,6 +37,7 @@ static json::Object describe(const Sweep &sweep, const Evaluator &evaluator,
   return json::Object{
       {"format", workerFormat},
       {"version", version},
+      {"build", programIdentity()},
       {"identity", identityDigest(evaluator, Point(sweep.axes.size(), 0))},
       {"axes", std::move(axes)},
       {"goals", std::move(goals)}};

@@ -1,13 +1,12 @@
 """The calls that the package offers."""
 
-import json
 import os
 from collections.abc import Mapping
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ._command import Command, FilePath, Option, Spec
-from ._driver import rename, run_driver
+from ._driver import run_driver
 from ._report import Report
 from ._workloads import Workload, add_workload
 
@@ -39,8 +38,7 @@ def estimate(
         summary = run_driver([*command.arguments, f"--report={path}"], command.names)
         if not path.exists():
             raise ValueError("these options make no report; give them to run()")
-        names = {_in_json(old): _in_json(new) for old, new in command.names.items()}
-        return Report(json.loads(rename(path.read_text("utf-8"), names)), summary)
+        return Report(command.read_report(path), summary)
 
 
 def scenario(name: Spec, /, **options: Option) -> Report:
@@ -51,10 +49,6 @@ def scenario(name: Spec, /, **options: Option) -> Report:
     """
     flags: dict[str, Any] = {"scenario": name, **options}
     return estimate(**flags)
-
-
-def _in_json(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
 def run(*arguments: FilePath, **options: Option) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ._driver import rename
+
 FilePath: TypeAlias = str | os.PathLike[str]
 Spec: TypeAlias = FilePath | Mapping[str, Any]
 """A shipped name, a file, or a file's contents as a dictionary."""
@@ -27,10 +29,14 @@ def _plain(value: object) -> object:
     raise TypeError(f"perf-opt cannot take a {type(value).__name__}: {value!r}")
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, str | os.PathLike):
         return str(os.fspath(value))
     return json.dumps(value, default=_plain, ensure_ascii=False)
+
+
+def _in_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
 class Command:
@@ -54,6 +60,10 @@ class Command:
         path.write_text(text, encoding="utf-8")
         return path
 
+    def read_report(self, path: Path) -> Any:
+        names = {_in_json(old): _in_json(new) for old, new in self.names.items()}
+        return json.loads(rename(path.read_text("utf-8"), names))
+
     def add_input(self, path: FilePath) -> None:
         text = os.fspath(path)
         # A leading "-" would make it a flag, and "@" a file of flags.
@@ -71,8 +81,10 @@ class Command:
         elif isinstance(value, Mapping) and name in _DOCUMENT_FLAGS:
             yield f"--{name}={self.document(name, {'format': 1, **value}, '.yaml')}"
         elif isinstance(value, Mapping):
-            yield from (f"--{name}={key}={_text(each)}" for key, each in value.items())
+            yield from (
+                f"--{name}={key}={as_text(each)}" for key, each in value.items()
+            )
         elif isinstance(value, list | tuple):
-            yield from (f"--{name}={_text(each)}" for each in value)
+            yield from (f"--{name}={as_text(each)}" for each in value)
         else:
-            yield f"--{name}={_text(value)}"
+            yield f"--{name}={as_text(value)}"

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Record:
+class Record:
     """An object of the report. The keys with no attribute are read as `record[key]`."""
 
     data: Mapping[str, Any] = field(repr=False)
@@ -25,7 +25,7 @@ class _Record:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Total(_Record):
+class Total(Record):
     """One run of the workload. Only an accelerator has an area."""
 
     macs: int
@@ -38,7 +38,7 @@ class Total(_Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Op(_Record):
+class Op(Record):
     """A costed op. It runs `count` times, and its figures are for one of them."""
 
     name: str
@@ -51,7 +51,7 @@ class Op(_Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unmodelled(_Record):
+class Unmodelled(Record):
     """An op that the totals leave out."""
 
     name: str
@@ -99,13 +99,15 @@ class Report:
         Nested keys become columns such as "search.status". A list within a list, such
         as "ops.breakdown", gains the column "ops.name" for the entry it came from.
         """
-        try:
-            import pandas
-        except ModuleNotFoundError as error:
-            raise ModuleNotFoundError(
-                "frames need pandas: pip install pandas"
-            ) from error
-        return pandas.json_normalize(_rows(self.data, table.split("."), []))
+        return as_frame(_rows(self.data, table.split("."), []))
+
+
+def as_frame(rows: list[dict[str, Any]]) -> "pandas.DataFrame":
+    try:
+        import pandas
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError("frames need pandas: pip install pandas") from error
+    return pandas.json_normalize(rows)
 
 
 def _rows(node: Any, path: list[str], above: list[str]) -> list[dict[str, Any]]:

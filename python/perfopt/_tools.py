@@ -22,10 +22,15 @@ def plugin_path() -> Path:
     return _PACKAGE / "lib" / "PerfPlugin.so"
 
 
+def tool_environment() -> dict[str, str]:
+    """It names this interpreter, through which perf-explore reaches Dask."""
+    return {**os.environ, "PERF_PYTHON": sys.executable}
+
+
 def main() -> NoReturn:
     """Becomes the tool that this console script is named after."""
     path = tool_path(Path(sys.argv[0]).name)
     # Python ignores these, and the tool would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    os.execv(path, [path.name, *sys.argv[1:]])
+    os.execve(path, [path.name, *sys.argv[1:]], tool_environment())
