@@ -10,7 +10,8 @@ set(modules
     time transforms util view view-transforms)
 list(TRANSFORM modules REPLACE "(.+)" "${PERF_VEGA_DIR}/vega-\\1.min.js")
 
-set(scripts vega main)
+set(scripts vega text dom table plot charts parts layers studies run train serve
+            design sweep main)
 list(TRANSFORM scripts REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/\\1.js")
 
 set(output ${CMAKE_CURRENT_BINARY_DIR}/PageSources.inc)

@@ -1,6 +1,9 @@
-// Shows the report's totals.
+// Shows the report that the file holds.
 
-const report = JSON.parse(document.getElementById("data").textContent);
-const totals = document.createElement("pre");
-totals.textContent = JSON.stringify(report.total ?? report.counts, null, 2);
-document.getElementById("report").append(totals);
+function pageOf(data) {
+  return { run: runPage, train: trainPage, serve: servePage, sweep: sweepPage }[data.page.kind](data);
+}
+
+fill(document.getElementById("report"), pageOf(JSON.parse(document.getElementById("data").textContent)));
+document.title = `${document.querySelector("h1").textContent} – perf-opt`;
+document.body.append(Object.assign(tooltip, { hidden: true }));

@@ -24,6 +24,7 @@ const vega = (() => {
   return {
     parse: link("vega-parser").parse,
     View: link("vega-view").View,
+    scale: link("vega-scale").scale,
     expressionFunction: link("vega-functions").expressionFunction,
     // It needs no `eval`, which the page's policy forbids.
     interpreter: link("vega-interpreter").expressionInterpreter,
