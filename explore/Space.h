@@ -23,8 +23,8 @@ double countCombinations(const Sweep &sweep);
 bool meetsConditions(const Sweep &sweep, const Point &point);
 
 /// Every point that meets the conditions, in lexicographic order. If there is
-/// none, the error names the fewest conditions that conflict. Fails past
-/// `mostPoints`.
+/// none, the error names conditions that conflict, none of which can be left
+/// out. Fails past `mostPoints`.
 llvm::Expected<std::vector<Point>> listPoints(const Sweep &sweep);
 
 /// Up to `count` distinct such points, spread over a space of any size. They

@@ -1,4 +1,4 @@
-// A question about many designs, as its file states it. See docs/explore.md.
+// A question about many designs, as its file states it. See docs/sweeps.md.
 
 #ifndef PERF_EXPLORE_SWEEP_H
 #define PERF_EXPLORE_SWEEP_H
@@ -44,7 +44,7 @@ struct Goal {
 struct Condition {
   std::string text;
   SourceLoc loc;
-  /// What `listPoints` makes of the text.
+  /// The text, bound to the axes' values. Null while it reads an axis of `all`.
   struct Tree;
   std::shared_ptr<const Tree> tree;
 };
@@ -81,14 +81,15 @@ struct Sweep {
   Settings settings;
   SourceLoc archLoc;
   std::vector<SweptWorkload> workloads;
-  /// Of a sweep of deployments: a name, a path, or a scenario written in place.
+  /// Of a sweep of deployments: a name, a path from the working folder, or a
+  /// scenario written in place.
   std::optional<YamlNode> scenario;
 
   std::vector<Axis> axes;
   std::vector<Condition> conditions;
   /// On the totals.
   std::vector<Requirement> requirements;
-  /// At least one.
+  /// At least one, but `evaluateDeployments` gives a scenario's defaults.
   std::vector<Goal> goals;
 
   Strategy strategy = Strategy::Exact;
@@ -102,6 +103,19 @@ llvm::Expected<Sweep> readSweep(const YamlNode &root, llvm::StringRef file);
 
 /// `value` on one line, as YAML that reads back the same.
 std::string valueText(const YamlNode &value);
+
+/// A shipped name as it is; a file from the folder of the one that names it.
+std::string pathOf(const YamlNode &name);
+
+/// Whether its one value is `all`, which `evaluateDeployments` spells out.
+bool standsForAll(const Axis &axis);
+
+/// Reads `text` as a condition on the axes and the overrides, and adds it.
+llvm::Error addCondition(Sweep &sweep, llvm::StringRef text,
+                         const SourceLoc &loc);
+
+/// Reads every condition again, as is needed once the axes have changed.
+llvm::Error bindConditions(Sweep &sweep);
 
 } // namespace perf::explore
 
