@@ -1,10 +1,13 @@
 #include "passes/estimate/LoadGraph.h"
 
 #include "cost-models/graph/Precision.h"
+#include "cost-models/sparse/Encoding.h"
 #include "dialects/Convert.h"
+#include "dialects/Densities.h"
 #include "dialects/Perf.h"
 #include "formats/models/Models.h"
 #include "passes/Passes.h"
+#include "passes/estimate/Workload.h"
 #include "workloads/Input.h"
 #include "workloads/ModuleGraph.h"
 
@@ -12,15 +15,20 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SHA256.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 
 namespace perf {
 
-static FailureOr<Imported> lower(std::unique_ptr<llvm::MemoryBuffer> buffer,
-                                 const ImportOptions &options,
-                                 MLIRContext &context) {
+/// Takes what is wanted of a lowered module, or emits an error.
+using Reader = function_ref<LogicalResult(ModuleOp)>;
+
+static LogicalResult lower(std::unique_ptr<llvm::MemoryBuffer> buffer,
+                           LowerPassOptions options, MLIRContext &context,
+                           Reader read) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
   const OwningOpRef<ModuleOp> module =
@@ -28,19 +36,14 @@ static FailureOr<Imported> lower(std::unique_ptr<llvm::MemoryBuffer> buffer,
   if (!module)
     return failure();
   PassManager pm(&context);
-  pm.addPass(createLowerPass({llvm::to_vector(options.kinds), options.entry,
-                              llvm::to_vector(options.dims.entries())}));
-  if (failed(pm.run(*module)))
-    return failure();
-  FailureOr<ModuleGraph> read = readGraph(*module, nullptr);
-  if (failed(read))
-    return failure();
-  return Imported{std::move(read->graph), ir::assumptionsOf(*module)};
+  pm.addPass(createLowerPass(std::move(options)));
+  return failed(pm.run(*module)) ? failure() : read(*module);
 }
 
-static llvm::Expected<Imported> readFile(const std::string &path,
-                                         ImportOptions &options) {
-  std::vector<std::string> densities;
+static llvm::Error readLowered(const std::string &path, ImportOptions &options,
+                               ArrayRef<std::string> precision,
+                               std::vector<std::string> densities,
+                               Reader read) {
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> buffer =
       readWorkloadFiles(path, options, densities);
   if (!buffer)
@@ -62,12 +65,35 @@ static llvm::Expected<Imported> readFile(const std::string &path,
         std::move(errors), makeError(ir::toSourceLoc(diagnostic.getLocation()),
                                      diagnostic.str(), std::move(notes)));
   });
-  FailureOr<Imported> imported = lower(std::move(*buffer), options, context);
+  const LogicalResult result =
+      lower(std::move(*buffer),
+            {llvm::to_vector(options.kinds), options.entry,
+             llvm::to_vector(options.dims.entries()),
+             llvm::to_vector(precision), llvm::to_vector(densities)},
+            context, read);
   if (errors)
     return errors;
-  if (failed(imported))
+  if (failed(result))
     return makeError({path}, "cannot be lowered");
-  return std::move(*imported);
+  return llvm::Error::success();
+}
+
+static LogicalResult take(ModuleOp module, FailureOr<ModuleGraph> read,
+                          Imported &imported) {
+  if (succeeded(read))
+    imported = {std::move(read->graph), ir::assumptionsOf(module)};
+  return read;
+}
+
+static llvm::Expected<Imported> readFile(const std::string &path,
+                                         ImportOptions &options) {
+  Imported imported;
+  if (llvm::Error error =
+          readLowered(path, options, {}, {}, [&](ModuleOp module) {
+            return take(module, readGraph(module, nullptr), imported);
+          }))
+    return error;
+  return imported;
 }
 
 static llvm::Expected<Imported> readAny(const std::string &name,
@@ -96,6 +122,40 @@ llvm::Expected<Imported> loadGraph(const std::string &name,
                                     ".");
   }
   return imported;
+}
+
+/// Clears the assumptions of `module`, since they may name folders.
+static std::string digestOf(ModuleOp module) {
+  module->removeAttr(ir::PerfDialect::assumptionsAttrName);
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  module.print(os, OpPrintingFlags().printGenericOpForm().assumeVerified());
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(text)));
+}
+
+llvm::Expected<Lowered> loadLowered(const std::string &name,
+                                    ImportOptions options,
+                                    ArrayRef<std::string> precision,
+                                    ArrayRef<std::string> densities) {
+  Lowered lowered;
+  const auto read = [&](ModuleOp module) {
+    if (failed(take(module,
+                    options.arch ? readExpanded(module, *options.arch)
+                                 : readGraph(module, nullptr),
+                    lowered)))
+      return failure();
+    if (const auto formats =
+            module->getAttrOfType<DictionaryAttr>(ir::formatsAttrName))
+      for (const Slot slot : {InputSlot, WeightSlot})
+        if (const auto text = formats.getAs<StringAttr>(slotName(slot)))
+          lowered.formats.emplace_back(slot, *sparse::parseEncoding(text));
+    lowered.digest = digestOf(module);
+    return success();
+  };
+  if (llvm::Error error =
+          readLowered(name, options, precision, densities.vec(), read))
+    return error;
+  return lowered;
 }
 
 } // namespace perf

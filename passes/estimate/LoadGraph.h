@@ -3,6 +3,7 @@
 #ifndef PERF_PASSES_ESTIMATE_LOADGRAPH_H
 #define PERF_PASSES_ESTIMATE_LOADGRAPH_H
 
+#include "arch-specs/Accelerator.h"
 #include "formats/Import.h"
 
 namespace perf {
@@ -12,6 +13,20 @@ namespace perf {
 llvm::Expected<Imported> loadGraph(const std::string &name,
                                    ImportOptions options,
                                    llvm::ArrayRef<std::string> precision);
+
+struct Lowered : Imported {
+  /// How it stores its sparse tensors, for `sparse::addEncoding`.
+  std::vector<std::pair<Slot, SparseFormat>> formats;
+  /// Of all that an estimate depends on. It is the same in any folder.
+  std::string digest;
+};
+
+/// The same by the very steps of `perf-opt`, with `--density` too. With
+/// `options.arch`, compound ops are taken apart and mappings are read.
+llvm::Expected<Lowered> loadLowered(const std::string &name,
+                                    ImportOptions options,
+                                    llvm::ArrayRef<std::string> precision,
+                                    llvm::ArrayRef<std::string> densities);
 
 } // namespace perf
 

@@ -162,9 +162,7 @@ static llvm::Expected<Setup> resolveSetup(ModuleOp module, Settings settings,
   return readSettings(std::move(settings), std::move(*arch));
 }
 
-/// An accelerator maps each contraction, so compound ops are taken apart.
-static FailureOr<ModuleGraph> readExpanded(ModuleOp module,
-                                           const Accelerator &arch) {
+FailureOr<ModuleGraph> readExpanded(ModuleOp module, const Accelerator &arch) {
   FailureOr<ModuleGraph> read = readGraph(module, &arch);
   if (failed(read) || !graph::hasCompoundOps(read->graph))
     return read;

@@ -44,6 +44,11 @@ void startEstimate(mlir::ModuleOp module, const Settings &settings);
 
 ir::CostAttr toCostAttr(mlir::MLIRContext *context, const Cost &cost);
 
+/// An accelerator maps each contraction, so compound ops are taken apart, in
+/// `module` too.
+mlir::FailureOr<ModuleGraph> readExpanded(mlir::ModuleOp module,
+                                          const Accelerator &arch);
+
 } // namespace perf
 
 #endif // PERF_PASSES_ESTIMATE_WORKLOAD_H

@@ -3,6 +3,7 @@
 #include "passes/reports/Fusion.h"
 #include "passes/reports/Modelled.h"
 #include "passes/reports/Text.h"
+#include "passes/reports/Totals.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Format.h"
@@ -27,6 +28,9 @@ public:
   /// `shared` has an entry for each of the report's distinct costs.
   void write(llvm::ArrayRef<SharedText> shared);
   static SharedText share(const Report &report, size_t index);
+  void writeTotalsAlone() {
+    json.object([&] { writeTotals(); });
+  }
 
 private:
   void writeTotals();
@@ -428,6 +432,13 @@ void JsonWriter::write(llvm::ArrayRef<SharedText> shared) {
   study("traffic_curves", report.trafficCurves, &JsonWriter::writeTraffic);
   study("dataflows", report.dataflows, &JsonWriter::writeDataflow);
   json.objectEnd();
+}
+
+std::string renderTotals(const Report &report) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  JsonWriter(report, os, 0).writeTotalsAlone();
+  return text;
 }
 
 std::string renderJson(const Report &report) {

@@ -1,0 +1,224 @@
+// Evaluates the points of a sweep of chips. See docs/explore-chips.md.
+
+#include "arch-specs/Describe.h"
+#include "explore/Evaluator.h"
+#include "explore/chips/Figures.h"
+#include "passes/reports/Estimate.h"
+#include "passes/reports/PageData.h"
+#include "passes/reports/Text.h"
+#include "support/Files.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/SHA256.h"
+
+namespace json = llvm::json;
+using llvm::Error;
+using llvm::Expected;
+using llvm::StringRef;
+
+namespace perf::explore {
+namespace {
+
+class ChipEvaluator final : public Evaluator {
+public:
+  explicit ChipEvaluator(const Sweep &sweep)
+      : sweep(sweep), designs(sweep), limits(sweep) {}
+
+  Error check() const { return designs.check(); }
+
+  std::string identity(const Point &point) const override;
+  Result preview(const Point &point) const override;
+  Result evaluate(const Point &point, const Screen &screen) const override;
+  Expected<std::string> design(const Point &point) const override;
+  Expected<json::Array> pages(const Point &point, bool doubles) const override;
+  std::vector<std::string> assumptions() const override;
+
+private:
+  Expected<std::vector<Run>> run(const Design &design) const;
+
+  const Sweep &sweep;
+  Designs designs;
+  Limits limits;
+};
+
+} // namespace
+
+/// The first message of `error`, without its place, which would name a folder.
+static std::string reasonOf(Error error) {
+  std::string reason;
+  const auto keep = [&](std::string message) {
+    if (reason.empty())
+      reason = std::move(message);
+  };
+  llvm::handleAllErrors(
+      std::move(error), [&](const LocatedError &cause) { keep(cause.message); },
+      [&](const llvm::ErrorInfoBase &other) { keep(other.message()); });
+  return reason;
+}
+
+static Result failure(Error error, json::Object figures = {}) {
+  return {Result::Failed, std::move(figures), reasonOf(std::move(error))};
+}
+
+static std::string specOf(const Setup &setup) {
+  return setup.processor ? setup.processor->describe()
+                         : describeAccelerator(setup.arch);
+}
+
+/// Comments do not count, since they may name the files that figures came from.
+static std::string digestOfYaml(StringRef text) {
+  const std::optional<YamlNode> tree =
+      llvm::expectedToOptional(parseYaml(text, ""));
+  const std::string bare = tree ? valueText(*tree) : text.str();
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bare)));
+}
+
+std::string ChipEvaluator::identity(const Point &point) const {
+  Expected<Design> design = designs.at(point);
+  if (!design)
+    return "no chip: " + reasonOf(design.takeError());
+  Settings settings = design->setup.settings;
+  if (llvm::sys::fs::is_regular_file(settings.profile))
+    settings.profile = digestOfYaml(
+        llvm::expectedToOptional(readTextFile(settings.profile)).value_or(""));
+  std::string text = "chip " + digestOfYaml(specOf(design->setup)) + " " +
+                     llvm::join(flagsOf(settings), " ") + "\nlimits " +
+                     limits.str();
+  for (const auto &[swept, lowered] : design->workloads)
+    text += "\nworkload " + lowered->digest + " " + exactText(swept.weight) +
+            " " + exactText(swept.rate.value_or(0)) + " " + swept.name;
+  return text;
+}
+
+/// What is known of `design` with no mapping.
+static json::Object knownOf(const Design &design) {
+  if (design.setup.processor)
+    return {};
+  return json::Object{
+      {"total", json::Object{{"area_mm2", design.setup.arch.area().value}}}};
+}
+
+Result ChipEvaluator::preview(const Point &point) const {
+  Expected<Design> design = designs.at(point);
+  if (!design)
+    return failure(design.takeError());
+  if (design->setup.processor)
+    return {Result::Skipped};
+  const SquareMm area = design->setup.arch.area();
+  for (const Requirement &each : sweep.requirements)
+    if ((each.figure == "area_mm2" || each.figure == "total.area_mm2") &&
+        !each.holds(area.value))
+      return {Result::Excluded, knownOf(*design),
+              "its area of " + formatQuantity(area) + " breaks '" + each.text +
+                  "'"};
+  return {Result::Skipped, knownOf(*design)};
+}
+
+Expected<std::vector<Run>> ChipEvaluator::run(const Design &design) const {
+  std::vector<Run> runs(design.workloads.size());
+  for (const auto [index, workload] : llvm::enumerate(design.workloads))
+    if (Error error = estimateGraph(workload.swept.file, design.setupFor(index),
+                                    workload.lowered->graph,
+                                    workload.lowered->assumptions)
+                          .moveInto(runs[index].report))
+      return runs.size() == 1 ? std::move(error)
+                              : makeError({}, workload.swept.name + ": " +
+                                                  reasonOf(std::move(error)));
+  if (Error error = meetLimits(design, limits, runs))
+    return error;
+  return runs;
+}
+
+Result ChipEvaluator::evaluate(const Point &point,
+                               const Screen & /*screen*/) const {
+  Expected<Design> design = designs.at(point);
+  if (!design)
+    return failure(design.takeError());
+  Expected<std::vector<Run>> runs = run(*design);
+  if (!runs)
+    return failure(runs.takeError(), knownOf(*design));
+  return {Result::Evaluated, figuresOf(*design, *runs)};
+}
+
+/// As a POSIX shell reads it, and safe in a YAML comment.
+static std::string shellWord(StringRef word) {
+  if (llvm::all_of(word, [](char letter) {
+        return llvm::isAlnum(letter) || StringRef("-_=./,:+").contains(letter);
+      }))
+    return word.str();
+  return "'" + llvm::join(llvm::split(printable(word), '\''), "'\\''") + "'";
+}
+
+Expected<std::string> ChipEvaluator::design(const Point &point) const {
+  Expected<Design> design = designs.at(point);
+  if (!design)
+    return design.takeError();
+  std::string text;
+  for (const std::string &assignment : assignmentsOf(sweep, point))
+    text += "# " + printable(assignment) + "\n";
+  text += "# With this spec in FILE, each workload is estimated by:\n";
+  for (const auto [index, workload] : llvm::enumerate(design->workloads)) {
+    std::vector<std::string> words = argumentsOf(workload.swept);
+    words.emplace_back("--arch=FILE");
+    llvm::append_range(words, flagsOf(design->setup.settings));
+    text += "#   perf-opt";
+    for (const std::string &word : words)
+      text += " " + shellWord(word);
+    text += "\n";
+    if (!design->setup.processor && limits.isLimited(index))
+      text += "#     The sweep's figures lie between those of "
+              "--objective=energy and latency.\n";
+  }
+  return text + specOf(design->setup);
+}
+
+Expected<json::Array> ChipEvaluator::pages(const Point &point,
+                                           bool doubles) const {
+  Expected<Design> design = designs.at(point);
+  if (!design)
+    return design.takeError();
+  Expected<std::vector<Run>> runs = run(*design);
+  if (!runs)
+    return runs.takeError();
+  json::Array pages;
+  for (Run &each : *runs) {
+    if (Error error = studySparsity(each.report))
+      return error;
+    pages.push_back(pageData(each.report, doubles));
+  }
+  return pages;
+}
+
+std::vector<std::string> ChipEvaluator::assumptions() const {
+  std::vector<std::string> list;
+  if (sweep.workloads.size() > 1)
+    list.emplace_back("Workloads run one at a time, each with all of the "
+                      "memory, and a switch between them is free. Totals are "
+                      "weighted sums; memory and peak power are maxima.");
+  if (llvm::any_of(sweep.workloads, [](const SweptWorkload &workload) {
+        return workload.rate.has_value();
+      }))
+    list.emplace_back("Workloads with a rate share the chip in time, and the "
+                      "total's power is their mean with the idle time between. "
+                      "No run waits for another.");
+  std::vector<StringRef> limited;
+  for (const auto [index, workload] : llvm::enumerate(sweep.workloads))
+    if (limits.isLimited(index))
+      limited.emplace_back(workload.name);
+  if (!limited.empty())
+    list.push_back("An accelerator maps " + llvm::join(limited, " and ") +
+                   " for the least energy within the limits on latency, or "
+                   "for speed if they cannot be met.");
+  return list;
+}
+
+Expected<std::unique_ptr<Evaluator>> evaluateChips(const Sweep &sweep) {
+  auto evaluator = std::make_unique<ChipEvaluator>(sweep);
+  if (Error error = evaluator->check())
+    return error;
+  return evaluator;
+}
+
+} // namespace perf::explore
