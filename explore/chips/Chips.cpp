@@ -36,11 +36,17 @@ public:
   std::vector<std::string> assumptions() const override;
 
 private:
-  Expected<std::vector<Run>> run(const Design &design) const;
+  /// Whether `workload` is mapped once, for the objective, layer by layer.
+  bool isPlain(const Design &design, size_t workload) const;
+  std::vector<RunBound> boundsOn(const Design &design) const;
+  /// Gives no runs once `screen` accepts `known`, which it keeps up to date.
+  Expected<std::vector<Run>> run(const Design &design, const Screen &screen,
+                                 std::vector<RunBound> &known) const;
 
   const Sweep &sweep;
   Designs designs;
   Limits limits;
+  Bounds bounds;
 };
 
 } // namespace
@@ -100,6 +106,22 @@ static json::Object knownOf(const Design &design) {
       {"total", json::Object{{"area_mm2", design.setup.arch.area().value}}}};
 }
 
+bool ChipEvaluator::isPlain(const Design &design, size_t workload) const {
+  return design.setup.settings.fusion == "none" && !limits.isLimited(workload);
+}
+
+std::vector<RunBound> ChipEvaluator::boundsOn(const Design &design) const {
+  std::vector<RunBound> known;
+  for (const auto [index, workload] : llvm::enumerate(design.workloads)) {
+    const Setup setup = design.setupFor(index);
+    const Graph &graph = workload.lowered->graph;
+    known.push_back(isPlain(design, index)
+                        ? bounds.ofGraph(graph, setup.arch, setup.search)
+                        : Bounds::underAnyFusion(graph, setup.arch));
+  }
+  return known;
+}
+
 Result ChipEvaluator::preview(const Point &point) const {
   Expected<Design> design = designs.at(point);
   if (!design)
@@ -113,32 +135,56 @@ Result ChipEvaluator::preview(const Point &point) const {
       return {Result::Excluded, knownOf(*design),
               "its area of " + formatQuantity(area) + " breaks '" + each.text +
                   "'"};
-  return {Result::Skipped, knownOf(*design)};
+  return {Result::Skipped, boundsOf(*design, boundsOn(*design))};
 }
 
-Expected<std::vector<Run>> ChipEvaluator::run(const Design &design) const {
+Expected<std::vector<Run>>
+ChipEvaluator::run(const Design &design, const Screen &screen,
+                   std::vector<RunBound> &known) const {
   std::vector<Run> runs(design.workloads.size());
-  for (const auto [index, workload] : llvm::enumerate(design.workloads))
-    if (Error error = estimateGraph(workload.swept.file, design.setupFor(index),
-                                    workload.lowered->graph,
-                                    workload.lowered->assumptions)
-                          .moveInto(runs[index].report))
+  for (const auto [index, workload] : llvm::enumerate(design.workloads)) {
+    const auto &[swept, lowered] = workload;
+    const auto isEnough = [&](const RunBound &bound) {
+      known[index] = bound;
+      return screen(boundsOf(design, known));
+    };
+    Setup setup = design.setupFor(index);
+    Graph graph = lowered->graph;
+    if (screen &&
+        (isPlain(design, index)
+             ? bounds.planUntil(graph, setup.arch, setup.search, isEnough)
+                   .has_value()
+             : isEnough(known[index])))
+      return std::vector<Run>();
+    Report &report = runs[index].report;
+    if (Error error = estimateGraph(swept.file, std::move(setup),
+                                    std::move(graph), lowered->assumptions)
+                          .moveInto(report))
       return runs.size() == 1 ? std::move(error)
-                              : makeError({}, workload.swept.name + ": " +
+                              : makeError({}, swept.name + ": " +
                                                   reasonOf(std::move(error)));
+    if (screen && !limits.isLimited(index))
+      known[index] = {report.totals.latency, report.totals.energy};
+  }
   if (Error error = meetLimits(design, limits, runs))
     return error;
   return runs;
 }
 
-Result ChipEvaluator::evaluate(const Point &point,
-                               const Screen & /*screen*/) const {
+Result ChipEvaluator::evaluate(const Point &point, const Screen &screen) const {
   Expected<Design> design = designs.at(point);
   if (!design)
     return failure(design.takeError());
-  Expected<std::vector<Run>> runs = run(*design);
+  const bool screens = screen && !design->setup.processor;
+  std::vector<RunBound> known;
+  if (screens)
+    known = boundsOn(*design);
+  Expected<std::vector<Run>> runs =
+      run(*design, screens ? screen : Screen(), known);
   if (!runs)
     return failure(runs.takeError(), knownOf(*design));
+  if (runs->empty())
+    return {Result::Skipped, boundsOf(*design, known)};
   return {Result::Evaluated, figuresOf(*design, *runs)};
 }
 
@@ -179,7 +225,8 @@ Expected<json::Array> ChipEvaluator::pages(const Point &point,
   Expected<Design> design = designs.at(point);
   if (!design)
     return design.takeError();
-  Expected<std::vector<Run>> runs = run(*design);
+  std::vector<RunBound> known;
+  Expected<std::vector<Run>> runs = run(*design, {}, known);
   if (!runs)
     return runs.takeError();
   json::Array pages;

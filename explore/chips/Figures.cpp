@@ -16,6 +16,11 @@ static double numberAt(const json::Object &figures, StringRef key) {
   return figures.getNumber(key).value_or(0);
 }
 
+/// Users' names may be any bytes.
+static std::string validText(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
 static double edpOf(const json::Object &figures) {
   return numberAt(figures, "energy_j") * numberAt(figures, "latency_s");
 }
@@ -52,7 +57,7 @@ static void addVerdicts(const Run &run, json::Object &figures) {
   for (const Overhead &overhead : report.totals.overheads)
     times[overhead.name] += overhead.time;
   const auto most = llvm::max_element(times, llvm::less_second());
-  figures["bound_by"] = most == times.end() ? "" : json::fixUTF8(most->first);
+  figures["bound_by"] = most == times.end() ? "" : validText(most->first);
   figures["unmodelled"] = unmodelled;
   figures["proved"] = proved;
   figures["gap"] = std::isfinite(gap) ? json::Value(gap + run.gap) : nullptr;
@@ -123,11 +128,42 @@ json::Object figuresOf(const Design &design, llvm::ArrayRef<Run> runs) {
   json::Array workloads;
   for (const auto [workload, run, part] :
        llvm::zip_equal(design.workloads, runs, parts)) {
-    part["name"] = json::fixUTF8(workload.swept.name);
+    part["name"] = validText(workload.swept.name);
     if (workload.swept.rate)
       part["rate_per_s"] = *workload.swept.rate;
     addVerdicts(run, part);
     workloads.push_back(std::move(part));
+  }
+  return json::Object{{"total", std::move(total)},
+                      {"workloads", std::move(workloads)}};
+}
+
+static json::Object figuresOf(const RunBound &bound) {
+  return json::Object{{"latency_s", bound.latency.value},
+                      {"energy_j", bound.energy.value},
+                      {"edp", bound.energy.value * bound.latency.value}};
+}
+
+json::Object boundsOf(const Design &design, llvm::ArrayRef<RunBound> bounds) {
+  RunBound sum;
+  double busy = 0, power = 0;
+  json::Array workloads;
+  for (const auto [workload, bound] :
+       llvm::zip_equal(design.workloads, bounds)) {
+    const SweptWorkload &swept = workload.swept;
+    sum.latency += bound.latency * swept.weight;
+    sum.energy += bound.energy * swept.weight;
+    busy += swept.rate.value_or(0) * bound.latency.value;
+    power += swept.rate.value_or(0) * bound.energy.value;
+    json::Object part = figuresOf(bound);
+    part["name"] = validText(swept.name);
+    workloads.push_back(std::move(part));
+  }
+  json::Object total = figuresOf(sum);
+  total["area_mm2"] = design.setup.arch.area().value;
+  if (busy > 0) {
+    total["busy"] = busy;
+    total["power_w"] = power;
   }
   return json::Object{{"total", std::move(total)},
                       {"workloads", std::move(workloads)}};
