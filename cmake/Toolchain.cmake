@@ -15,7 +15,8 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
                     -ffp-contract=off)
 # In libstdc++ 12, std::stable_sort calls a deprecated function.
 add_compile_options(-Wno-deprecated-declarations)
-add_link_options(-fuse-ld=lld)
+# A store of results tells builds apart by their ID.
+add_link_options(-fuse-ld=lld LINKER:--build-id)
 
 find_program(CCACHE ccache)
 if(CCACHE)
