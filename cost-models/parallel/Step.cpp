@@ -105,6 +105,34 @@ public:
     return summarise(trace);
   }
 
+  /// A stage does all its work after the first micro-batch has reached it, and
+  /// before the last one goes back through the stages before it.
+  Expected<TrainingResult> bound() {
+    constexpr double rounding = 1e-9;
+    Expected<std::vector<Chunk>> chunks =
+        cutStages(batch.segments, layout, job.loc);
+    if (!chunks)
+      return chunks.takeError();
+    for (const size_t kind : {0, 1})
+      replicas[kind].count = double(replicaGroup(kind).size);
+    std::vector<Seconds> ends(layout.pp);
+    Seconds before;
+    for (const auto [index, chunk] : llvm::enumerate(*chunks)) {
+      const size_t place = index % ends.size();
+      const Seconds time =
+          passOf(chunk, false).time() + passOf(chunk, true).time();
+      if (index == place)
+        ends[place] = std::exchange(before, before + time);
+      ends[place] += time * double(pipeline.microBatches);
+      pipeline.forward.emplace_back();
+      addMemory(chunk, index == 0, stages[place]);
+    }
+    TrainingResult result{.step = *llvm::max_element(ends) * (1 - rounding)};
+    for (const auto [place, stage] : llvm::enumerate(stages))
+      result.stages.push_back({stage.layers, memoryOf(int64_t(place))});
+    return result;
+  }
+
 private:
   bool shards(Sharding level) const { return layout.sharding >= level; }
 
@@ -112,15 +140,18 @@ private:
     return wide ? Bytes(4 * own.trainedElements) : own.trained;
   }
 
-  /// A message is a bucket or a layer, whichever is larger, and at most all
-  /// that a stage has.
-  Error findReplicas(size_t kind, llvm::ArrayRef<Chunk> chunks) {
+  RankGroup replicaGroup(size_t kind) const {
     const int64_t ranks = layout.dp * layout.cp * layout.tp;
     const int64_t stride =
         kind == 0 ? layout.tp : std::min(batch.expertParts, ranks);
+    return {.size = ranks / stride, .stride = stride, .everywhere = true};
+  }
+
+  /// A message is a bucket or a layer, whichever is larger, and at most all
+  /// that a stage has.
+  Error findReplicas(size_t kind, llvm::ArrayRef<Chunk> chunks) {
     Replicas &own = replicas[kind];
-    const RankGroup group{
-        .size = ranks / stride, .stride = stride, .everywhere = true};
+    const RankGroup group = replicaGroup(kind);
     own.count = double(group.size);
     own.message =
         job.bucket > Bytes() ? job.bucket : Bytes(framework.bucketMib * mib);
@@ -460,6 +491,13 @@ Expected<TrainingResult> composeStep(const MicroBatch &batch,
                                      const Framework &framework,
                                      std::vector<Span> *trace) {
   return Composer(batch, job, chip, cluster, framework).compose(trace);
+}
+
+Expected<TrainingResult> boundStep(const MicroBatch &batch,
+                                   const TrainingJob &job, const Chip &chip,
+                                   const Cluster &cluster,
+                                   const Framework &framework) {
+  return Composer(batch, job, chip, cluster, framework).bound();
 }
 
 } // namespace perf::parallel

@@ -16,6 +16,12 @@ composeStep(const MicroBatch &batch, const TrainingJob &job, const Chip &chip,
             const Cluster &cluster, const Framework &framework,
             std::vector<Span> *trace);
 
+/// Sets the memory of each stage as `composeStep` does, and a step that is no
+/// longer than its.
+llvm::Expected<TrainingResult>
+boundStep(const MicroBatch &batch, const TrainingJob &job, const Chip &chip,
+          const Cluster &cluster, const Framework &framework);
+
 } // namespace perf::parallel
 
 #endif // PERF_COST_MODELS_PARALLEL_STEP_H

@@ -1,5 +1,6 @@
 #include "cost-models/parallel/Training.h"
 
+#include "cost-models/graph/Expand.h"
 #include "cost-models/parallel/Shard.h"
 #include "cost-models/parallel/Step.h"
 
@@ -161,6 +162,17 @@ static Uncertainty uncertaintyOf(const Framework &framework) {
                   framework.rows, framework.name)};
 }
 
+/// What `shardGraph` reads of `layout`. Of `dp`, that is how much of `ep` it
+/// takes, since the rest is taken from `tp`.
+static Layout shardingOf(const Layout &layout) {
+  return {.dp = std::gcd(layout.dp, layout.ep),
+          .tp = layout.tp,
+          .cp = layout.cp,
+          .ep = layout.ep,
+          .sequenceParallel = layout.sequenceParallel,
+          .routingSkew = layout.routingSkew};
+}
+
 struct Trainer::State {
   TrainedModel model;
   Chip chip;
@@ -174,6 +186,15 @@ struct Trainer::State {
   std::mutex mutex;
   std::map<int64_t, std::shared_ptr<const Graph>> forwards;
   std::map<Key, std::shared_ptr<const MicroBatch>> batches;
+  /// Those, with a share of each layer recomputed.
+  std::map<std::pair<Key, double>, std::shared_ptr<const MicroBatch>> blends;
+  /// What is to be cut into stages, or else why the model cannot be sharded.
+  struct Division {
+    std::vector<Segment> segments;
+    std::string fault;
+  };
+  std::map<std::tuple<Layout, int64_t, bool>, std::shared_ptr<const Division>>
+      divisions;
 
   /// `make` runs unlocked, so two threads may both make an entry.
   template <typename Map, typename Make>
@@ -204,6 +225,53 @@ struct Trainer::State {
            !llvm::errorToBool(
                cutStages(segmentsOf(**forward), job.layout, {}).takeError()) &&
            !llvm::errorToBool(shardGraph(**forward, job.layout).takeError());
+  }
+
+  Expected<Division> divide(const TrainingJob &job) {
+    Expected<std::shared_ptr<const Graph>> forward = forwardOf(job.microBatch);
+    if (!forward)
+      return forward.takeError();
+    Expected<ShardedGraph> sharded = shardGraph(**forward, job.layout);
+    Division division;
+    if (!sharded) {
+      if (Error error = llvm::handleErrors(sharded.takeError(),
+                                           [&](const LocatedError &cause) {
+                                             division.fault = cause.message;
+                                           }))
+        return error;
+      return division;
+    }
+    Graph &graph = sharded->graph;
+    if (!job.fusedAttention)
+      if (Error error =
+              graph::expandAttention(std::move(graph)).moveInto(graph))
+        return error;
+    division.segments = segmentsOf(graph);
+    return division;
+  }
+
+  Error checkLayout(const TrainingJob &job) {
+    if (Error error = checkRanges(job, cluster.devices))
+      return error;
+    if (const std::string fault = findFault(job, cluster.devices);
+        !fault.empty())
+      return makeError(job.loc, fault);
+    const Layout &layout = job.layout;
+    Expected<std::shared_ptr<const Division>> division = cached(
+        divisions, {shardingOf(layout), job.microBatch, job.fusedAttention},
+        [&] { return divide(job); });
+    if (!division)
+      return division.takeError();
+    const auto &[segments, fault] = **division;
+    if (!fault.empty())
+      return makeError(job.loc, fault);
+    const bool isPlain =
+        layout.stageLayers.empty() &&
+        llvm::any_of(segments, [&](const Segment &segment) {
+          return layout.pp * layout.vp <= std::min(segment.rounds, maxChunks);
+        });
+    return isPlain ? Error::success()
+                   : cutStages(segments, layout, job.loc).takeError();
   }
 
   /// Puts `error` where the layout was written, with layouts that would do.
@@ -246,21 +314,59 @@ struct Trainer::State {
     return batch;
   }
 
+  static Key keyOf(const TrainingJob &job) {
+    return {shardingOf(job.layout), job.microBatch,     job.optimizer,
+            job.recompute,          job.fusedAttention, job.matmulType,
+            job.loraRank,           job.loraTargets};
+  }
+
   Expected<std::shared_ptr<const MicroBatch>> batchOf(const TrainingJob &job) {
-    const Layout &own = job.layout;
-    const Key key{{.tp = own.tp,
-                   .cp = own.cp,
-                   .ep = own.ep,
-                   .sequenceParallel = own.sequenceParallel,
-                   .routingSkew = own.routingSkew},
-                  job.microBatch,
-                  job.optimizer,
-                  job.recompute,
-                  job.fusedAttention,
-                  job.matmulType,
-                  job.loraRank,
-                  job.loraTargets};
-    return cached(batches, key, [&] { return price(job, nullptr); });
+    return cached(batches, keyOf(job), [&] { return price(job, nullptr); });
+  }
+
+  /// With `share` of each layer recomputed in full.
+  Expected<MicroBatch> blendOf(TrainingJob job, double share) {
+    Expected<std::shared_ptr<const MicroBatch>> batch = batchOf(job);
+    if (!batch)
+      return batch.takeError();
+    job.recompute = graph::Recompute::Full;
+    Expected<std::shared_ptr<const MicroBatch>> full = batchOf(job);
+    if (!full)
+      return full.takeError();
+    return blend(**batch, **full, share);
+  }
+
+  static double shareOf(const TrainingJob &job, const Framework &stack) {
+    return job.recompute == graph::Recompute::Selective ? stack.selectiveShare
+                                                        : 0;
+  }
+
+  /// As `stack` runs it, before any more is recomputed to fit.
+  Expected<std::shared_ptr<const MicroBatch>>
+  batchUnder(const Framework &stack, const TrainingJob &job) {
+    const double share = shareOf(job, stack);
+    if (share == 0)
+      return batchOf(job);
+    return cached(blends, {keyOf(job), share},
+                  [&] { return blendOf(job, share); });
+  }
+
+  Expected<TrainingResult> bound(const TrainingJob &job) {
+    if (Error error = checkLayout(job))
+      return error;
+    Expected<std::shared_ptr<const MicroBatch>> batch =
+        batchUnder(*framework, job);
+    if (!batch)
+      return batch.takeError();
+    Expected<TrainingResult> result =
+        boundStep(**batch, job, chip, cluster, *framework);
+    if (!result)
+      return result;
+    addRates(**batch, job, *result);
+    if (job.recomputeToFit && !result->fits())
+      return makeError(job.loc,
+                       "a step that is recomputed to fit has no bound");
+    return result;
   }
 
   Expected<TrainingResult> estimate(const TrainingJob &job,
@@ -271,7 +377,7 @@ struct Trainer::State {
     if (const std::string fault = findFault(job, cluster.devices);
         !fault.empty())
       return offerLayouts(makeError(job.loc, fault), job);
-    Expected<std::shared_ptr<const MicroBatch>> batch = batchOf(job);
+    Expected<std::shared_ptr<const MicroBatch>> batch = batchUnder(stack, job);
     if (!batch)
       return batch.takeError();
     const auto compose =
@@ -285,28 +391,24 @@ struct Trainer::State {
       return result;
     };
     Expected<TrainingResult> result = compose(**batch);
-    const double share =
-        job.recompute == graph::Recompute::Selective ? stack.selectiveShare : 0;
-    if (!result || (share == 0 && (result->fits() || !job.recomputeToFit)))
-      return result;
-
-    TrainingJob again = job;
-    again.recompute = graph::Recompute::Full;
-    Expected<std::shared_ptr<const MicroBatch>> full = batchOf(again);
-    if (!full)
-      return full.takeError();
-    result = compose(blend(**batch, **full, share));
     if (!result || result->fits() || !job.recomputeToFit)
       return result;
+
+    const auto composeAt = [&](double share) -> Expected<TrainingResult> {
+      Expected<MicroBatch> blended = blendOf(job, share);
+      if (!blended)
+        return blended.takeError();
+      return compose(*blended);
+    };
     const Bytes most = result->peakMemory;
     const Bytes excess = result->shortfall;
-    result = compose(blend(**batch, **full, 1));
+    result = composeAt(1);
     if (!result || !result->fits())
       return result;
     // The peak is convex in the share, so this one fits.
+    const double share = shareOf(job, stack);
     const double needed = excess / (most - result->peakMemory) + 1e-9;
-    return compose(
-        blend(**batch, **full, std::min(1.0, share + (1 - share) * needed)));
+    return composeAt(std::min(1.0, share + (1 - share) * needed));
   }
 
   void addRates(const MicroBatch &batch, const TrainingJob &job,
@@ -349,6 +451,14 @@ Expected<TrainingResult> Trainer::estimate(const TrainingJob &job) const {
 Expected<TrainingResult> Trainer::estimate(const TrainingJob &job,
                                            const Framework &framework) const {
   return state->estimate(job, framework, nullptr);
+}
+
+Error Trainer::checkLayout(const TrainingJob &job) const {
+  return state->checkLayout(job);
+}
+
+Expected<TrainingResult> Trainer::bound(const TrainingJob &job) const {
+  return state->bound(job);
 }
 
 Expected<TrainingDetail> Trainer::explain(const TrainingJob &job) const {

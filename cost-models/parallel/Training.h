@@ -131,6 +131,15 @@ public:
                                           const Framework &framework) const;
   llvm::Expected<TrainingDetail> explain(const TrainingJob &job) const;
 
+  /// Fails if the degrees do not suit the devices, the model or the batch. It
+  /// prices nothing, and offers no other layout.
+  llvm::Error checkLayout(const TrainingJob &job) const;
+  /// The memory that `estimate` gives, with a step that is no longer, and the
+  /// rates and the price that follow. It leaves out data parallelism, the sends
+  /// between stages, and their order. Fails if layers must be recomputed to
+  /// fit.
+  llvm::Expected<TrainingResult> bound(const TrainingJob &job) const;
+
 private:
   struct State;
   std::unique_ptr<State> state;

@@ -4,6 +4,7 @@
 #include "passes/estimate/LoadGraph.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -58,7 +59,8 @@ static Expected<Cluster> loneChip(Values hardware, int64_t devices) {
                  .deviceOverrides = hardware.pairs("set")};
 }
 
-Expected<Cluster> clusterOf(Values hardware, std::optional<int64_t> devices) {
+static Expected<Cluster> readCluster(Values hardware,
+                                     std::optional<int64_t> devices) {
   const std::string arch = hardware.path("arch");
   if (!isClusterSpec(arch))
     return loneChip(hardware, devices.value_or(1));
@@ -73,8 +75,8 @@ Expected<Cluster> clusterOf(Values hardware, std::optional<int64_t> devices) {
   return cluster;
 }
 
-Expected<Chip> chipOf(Values hardware, const Cluster &cluster,
-                      StringRef gpuProfile) {
+static Expected<Chip> readChip(Values hardware, const Cluster &cluster,
+                               StringRef gpuProfile) {
   const StringRef key = hardware.find("device") ? "device" : "arch";
   ProcessorRequest request{cluster.device, cluster.deviceOverrides,
                            hardware.path("profile"), hardware.text("fusion"),
@@ -103,7 +105,7 @@ Expected<Chip> chipOf(Values hardware, const Cluster &cluster,
   return chip;
 }
 
-Expected<Imported> graphOf(Values workload, ImportOptions options) {
+static Expected<Imported> readGraph(Values workload, ImportOptions options) {
   Expected<Dims> dims = Dims::parse(workload.pairs("dim"));
   if (!dims)
     return workload.blame("dim", dims.takeError());
@@ -127,6 +129,64 @@ Expected<Imported> graphOf(Values workload, ImportOptions options) {
                                     : "model";
         return workload.blame(key, llvm::Error(std::move(cause)));
       });
+}
+
+/// No file has a zero byte, so that ends a text.
+static void appendKey(std::string &key, const YamlNode *node) {
+  if (node) {
+    key += char('0' + node->kind);
+    key.append(node->key).append(1, '\0').append(node->text).append(1, '\0');
+    for (const YamlNode &child : node->children)
+      appendKey(key, &child);
+  }
+  key += ';';
+}
+
+std::string keyOf(Values values, llvm::ArrayRef<StringRef> names) {
+  std::string key;
+  if (names.empty())
+    appendKey(key, values.node());
+  for (const StringRef name : names)
+    appendKey(key, values.find(name));
+  return key;
+}
+
+Expected<Cluster> clusterOf(Values hardware, std::optional<int64_t> devices,
+                            Shelf *shelf) {
+  return Shelf::take(shelf,
+                     "cluster " + std::to_string(devices.value_or(0)) + " " +
+                         keyOf(hardware, {"arch", "device", "set"}),
+                     [&] { return readCluster(hardware, devices); });
+}
+
+Expected<Chip> chipOf(Values hardware, const Cluster &cluster,
+                      StringRef gpuProfile, Shelf *shelf) {
+  const std::string key = "chip " +
+                          keyOf(hardware, {"profile", "fusion", "run"}) +
+                          gpuProfile.str() + "\n" + cluster.device + "\n" +
+                          llvm::join(cluster.deviceOverrides, "\n");
+  return Shelf::take(shelf, key,
+                     [&] { return readChip(hardware, cluster, gpuProfile); });
+}
+
+Expected<Imported> graphOf(Values workload, ImportOptions options,
+                           Shelf *shelf) {
+  const std::string key =
+      "graph " + keyOf(workload) + (options.training ? "training " : " ") +
+      llvm::join(options.dims.entries(), ",") + " " + options.phase;
+  return Shelf::take(shelf, key,
+                     [&] { return readGraph(workload, std::move(options)); });
+}
+
+std::string causeOf(llvm::Error error) {
+  std::vector<std::string> causes;
+  llvm::handleAllErrors(
+      std::move(error),
+      [&](const LocatedError &cause) { causes.push_back(cause.message); },
+      [&](const llvm::ErrorInfoBase &cause) {
+        causes.push_back(cause.message());
+      });
+  return llvm::join(causes, "; ");
 }
 
 } // namespace perf::systems

@@ -3,6 +3,7 @@
 #include "passes/reports/Text.h"
 #include "passes/system/Deployment.h"
 #include "passes/system/Kernels.h"
+#include "passes/system/Trial.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -15,6 +16,14 @@ namespace json = llvm::json;
 namespace perf::systems {
 
 using scenario::Values;
+
+namespace {
+struct Parts {
+  Cluster cluster;
+  Chip chip;
+  Imported model;
+};
+} // namespace
 
 static Outcome describe(const Totals &totals, Values infer, int64_t samples) {
   const auto count = double(samples);
@@ -62,29 +71,37 @@ static Outcome describe(const Totals &totals, Values infer, int64_t samples) {
   return outcome;
 }
 
-Expected<Outcome> runInference(const scenario::Scenario &scenario,
-                               bool /*detailed*/) {
+static llvm::Error load(const scenario::Scenario &scenario, Shelf *shelf,
+                        Parts &parts) {
   const Values infer = scenario.values().group("infer");
   const Values hardware = scenario.hardware(), workload = scenario.workload();
   if (hardware.integer("devices").value_or(1) > 1)
     return makeError(hardware.loc("devices"),
                      "'infer' runs on one device; leave 'devices' out");
-  Expected<Cluster> cluster = clusterOf(hardware, 1);
-  if (!cluster)
-    return cluster.takeError();
-  Expected<Chip> chip = chipOf(hardware, *cluster, "");
-  if (!chip)
-    return chip.takeError();
-  Expected<Imported> imported =
-      graphOf(workload, {.phase = infer.text("phase")});
-  if (!imported)
-    return imported.takeError();
-  if (llvm::any_of(imported->graph.ops,
+  if (llvm::Error error = clusterOf(hardware, 1, shelf).moveInto(parts.cluster))
+    return error;
+  if (llvm::Error error =
+          chipOf(hardware, parts.cluster, "", shelf).moveInto(parts.chip))
+    return error;
+  if (llvm::Error error =
+          graphOf(workload, {.phase = infer.text("phase")}, shelf)
+              .moveInto(parts.model))
+    return error;
+  if (llvm::any_of(parts.model.graph.ops,
                    [](const GraphOp &op) { return bool(op.collective); }))
     return makeError(workload.loc("model"),
                      "'infer' runs on one device, but this workload has "
                      "collectives; estimate it with --arch=cluster/NAME alone");
-  Expected<PricedGraph> priced = chip->price(std::move(imported->graph));
+  return llvm::Error::success();
+}
+
+static Expected<Outcome> run(const scenario::Scenario &scenario, Shelf *shelf) {
+  const Values infer = scenario.values().group("infer");
+  const Values workload = scenario.workload();
+  Parts parts;
+  if (llvm::Error error = load(scenario, shelf, parts))
+    return error;
+  Expected<PricedGraph> priced = parts.chip.price(std::move(parts.model.graph));
   if (!priced)
     return priced.takeError();
 
@@ -96,16 +113,34 @@ Expected<Outcome> runInference(const scenario::Scenario &scenario,
       describe(priced->totals, infer, infer.integer("samples").value_or(batch));
   const llvm::StringRef path = workload.find("model")->text;
   const llvm::StringRef model = llvm::sys::path::filename(path);
-  outcome.heading = llvm::formatv("Running {0} on {1}", model, chip->name);
+  outcome.heading = llvm::formatv("Running {0} on {1}", model, parts.chip.name);
   outcome.report["workload"] = jsonText(model);
-  outcome.report["arch"] = jsonText(cluster->name);
-  outcome.report["device"] = jsonText(chip->name);
-  outcome.assumptions = std::move(imported->assumptions);
-  llvm::append_range(outcome.assumptions, chip->assumptions(priced->graph));
+  outcome.report["arch"] = jsonText(parts.cluster.name);
+  outcome.report["device"] = jsonText(parts.chip.name);
+  outcome.assumptions = std::move(parts.model.assumptions);
+  llvm::append_range(outcome.assumptions,
+                     parts.chip.assumptions(priced->graph));
   addKernels(outcome, *priced,
              sameKey(scenario.values().text("view"), "kernels"), "Kernels");
   outcome.trace = backToBack(priced->graph, priced->costs);
   return outcome;
+}
+
+Expected<Outcome> runInference(const scenario::Scenario &scenario,
+                               bool /*detailed*/) {
+  return run(scenario, nullptr);
+}
+
+Expected<Trial> tryInference(const scenario::Scenario &scenario, Shelf &shelf) {
+  Parts parts;
+  if (llvm::Error error = load(scenario, &shelf, parts))
+    return error;
+  return Trial{.report = [&](bool) -> Expected<json::Object> {
+    Expected<Outcome> outcome = run(scenario, &shelf);
+    if (!outcome)
+      return outcome.takeError();
+    return std::move(outcome->report);
+  }};
 }
 
 } // namespace perf::systems

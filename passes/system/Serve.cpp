@@ -6,6 +6,7 @@
 #include "passes/system/Deployment.h"
 #include "passes/system/Kernels.h"
 #include "passes/system/Links.h"
+#include "passes/system/Trial.h"
 #include "workloads/scenario/LoadBlock.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -26,7 +27,8 @@ using scenario::Values;
 
 /// The graphs of `model`, in the scenario's types.
 static Expected<StepGraphs> graphsOf(const Scenario &scenario,
-                                     const YamlNode &model) {
+                                     const YamlNode &model,
+                                     Shelf *shelf = nullptr) {
   const Values serve = scenario.values().group("serve");
   for (const StringRef name : {"batch", "seq", "past", "context"})
     if (const Values dims = scenario.workload().group("dim"); dims.find(name))
@@ -41,14 +43,14 @@ static Expected<StepGraphs> graphsOf(const Scenario &scenario,
         return serve.blame(key, std::move(error));
   YamlNode workload = *scenario.values().find("workload");
   workload.set("model", model);
-  return [workload, recasts](bool decodes, int64_t batch, int64_t tokens,
-                             int64_t past) -> Expected<Graph> {
+  return [workload, recasts, shelf](bool decodes, int64_t batch, int64_t tokens,
+                                    int64_t past) -> Expected<Graph> {
     ImportOptions options{.phase = decodes ? "decode" : "prefill"};
     options.dims.set("batch", batch);
     options.dims.set("seq", tokens);
     options.dims.set("past", past);
     Expected<Imported> imported =
-        graphOf(Values(&workload), std::move(options));
+        graphOf(Values(&workload), std::move(options), shelf);
     if (!imported)
       return imported.takeError();
     for (const graph::Precision &recast : recasts)
@@ -64,28 +66,52 @@ static std::vector<YamlNode> modelsOf(const Scenario &scenario) {
   return models;
 }
 
-static Error loadHardware(ServingRun &run, const Scenario &scenario) {
+/// All but the count of the cluster's devices, which `placeJob` sets.
+static Error loadHardware(ServingRun &run, const Scenario &scenario,
+                          Shelf *shelf) {
   const Values serve = scenario.values().group("serve");
   const Values hardware = scenario.hardware();
-  if (Error error = loadEngine(serve.path("engine")).moveInto(run.engine))
+  if (Error error = Shelf::take(shelf, "engine " + serve.text("engine"), [&] {
+                      return loadEngine(serve.path("engine"));
+                    }).moveInto(run.engine))
     return serve.blame("engine", std::move(error));
-  const std::optional<int64_t> given = hardware.integer("devices");
-  if (Error error = clusterOf(hardware, given).moveInto(run.cluster))
+  if (Error error = clusterOf(hardware, hardware.integer("devices"), shelf)
+                        .moveInto(run.cluster))
     return error;
   if (Error error = scenario::readServingJob(serve, run.cluster.devices,
                                              defaultPolicy(*run.engine))
                         .moveInto(run.job))
     return error;
+  return chipOf(hardware, run.cluster, kernelProfile(*run.engine), shelf)
+      .moveInto(run.chip);
+}
+
+static Error placeJob(ServingRun &run, Values hardware, Shelf *shelf) {
+  const std::optional<int64_t> given = hardware.integer("devices");
   if (given && *given != run.job.devices())
     return makeError(hardware.loc("devices"),
                      formatv("the pools take {0} devices (replicas x dp x tp x "
                              "pp), not {1}; change a degree, or this count",
                              run.job.devices(), *given));
-  if (Error error =
-          clusterOf(hardware, run.job.devices()).moveInto(run.cluster))
-    return error;
-  return chipOf(hardware, run.cluster, kernelProfile(*run.engine))
-      .moveInto(run.chip);
+  return clusterOf(hardware, run.job.devices(), shelf).moveInto(run.cluster);
+}
+
+/// All that a worker's costs depend on. Where its ranks lie depends on how many
+/// devices there are.
+static std::string workerKey(const ServingRun &run, const Scenario &scenario,
+                             const YamlNode &model, const WorkerPlan &plan) {
+  const parallel::Layout &layout = plan.layout;
+  return formatv("worker {0} {1} {2} {3} {4:e17} {5:e17} {6} {7} {8} ",
+                 layout.dp, layout.tp, layout.pp, layout.ep, layout.routingSkew,
+                 plan.memoryShare, plan.loraRank, plan.maxBatchedTokens,
+                 layout.devices() > 1 ? run.cluster.devices : 1)
+             .str() +
+         keyOf(scenario.workload()) +
+         keyOf(scenario.hardware(),
+               {"arch", "device", "set", "profile", "fusion", "run"}) +
+         keyOf(scenario.values().group("serve"),
+               {"engine", "weights", "cache"}) +
+         model.text;
 }
 
 /// The ranks of two workers send their parts side by side, between the farthest
@@ -120,19 +146,25 @@ static WorkerMemory memoryOf(const Pool &pool) {
 }
 
 /// Fills in `run` up to its load. If a pool has no room for a cache, `memory`
-/// is that pool's.
+/// is that pool's. A worker from the shelf adds no assumptions.
 static Error deploy(ServingRun &run, const Scenario &scenario,
-                    std::vector<std::string> &assumptions) {
+                    std::vector<std::string> &assumptions,
+                    Shelf *shelf = nullptr) {
   const Values serve = scenario.values().group("serve");
-  if (Error error = loadHardware(run, scenario))
+  if (Error error = loadHardware(run, scenario, shelf))
+    return error;
+  if (Error error = placeJob(run, scenario.hardware(), shelf))
     return error;
   const auto worker = [&](const YamlNode &model,
                           const WorkerPlan &plan) -> Expected<WorkerModel> {
-    Expected<StepGraphs> graphs = graphsOf(scenario, model);
+    Expected<StepGraphs> graphs = graphsOf(scenario, model, shelf);
     if (!graphs)
       return graphs.takeError();
-    Expected<WorkerModel> made = makeWorker(*graphs, run.chip, run.cluster,
-                                            *run.engine, plan, assumptions);
+    Expected<WorkerModel> made =
+        Shelf::take(shelf, workerKey(run, scenario, model, plan), [&] {
+          return makeWorker(*graphs, run.chip, run.cluster, *run.engine, plan,
+                            assumptions);
+        });
     if (!made)
       return serve.blame("", made.takeError());
     return made;
@@ -282,32 +314,87 @@ static Error checkSettings(const ServingRun &run, Values serve,
   return Error::success();
 }
 
-Expected<Outcome> runServing(const Scenario &scenario, bool detailed) {
-  constexpr int64_t usualSeeds = 5, mostRepeatedRequests = 20'000;
+static Expected<LoadSpec> loadOf(const Scenario &scenario, Shelf *shelf) {
   const Values serve = scenario.values().group("serve");
   Expected<LoadSpec> spec =
-      scenario::readLoadSpec(serve.group("load"), modelsOf(scenario).size());
+      Shelf::take(shelf, "load " + keyOf(serve, {"load", "colocated"}), [&] {
+        return scenario::readLoadSpec(serve.group("load"),
+                                      modelsOf(scenario).size());
+      });
   if (!spec)
     return serve.blame("load", spec.takeError());
-  const auto run = std::make_shared<ServingRun>();
-  std::vector<std::string> assumptions;
-  if (Error error = deploy(*run, scenario, assumptions))
+  return spec;
+}
+
+/// Fills in all of `run`. Only `intervals` need more than one seed.
+static Error serveLoad(ServingRun &run, const Scenario &scenario,
+                       bool intervals, std::vector<std::string> &assumptions,
+                       Shelf *shelf) {
+  constexpr int64_t usualSeeds = 5, mostRepeatedRequests = 20'000;
+  const Values serve = scenario.values().group("serve");
+  Expected<LoadSpec> spec = loadOf(scenario, shelf);
+  if (!spec)
+    return spec.takeError();
+  if (Error error = deploy(run, scenario, assumptions, shelf))
     return error;
-  if (Error error = checkSettings(*run, serve, assumptions))
+  if (Error error = checkSettings(run, serve, assumptions))
     return error;
-  run->seed = serve.integer("seed").value_or(0);
-  run->load = generateLoad(*spec, run->seed);
-  const bool fits = run->memory.room() > Bytes();
+  run.seed = serve.integer("seed").value_or(0);
+  run.load = generateLoad(*spec, run.seed);
+  if (run.memory.room() <= Bytes())
+    return Error::success();
   const int64_t seeds = serve.integer("seeds").value_or(
       spec->requests > mostRepeatedRequests ? 1 : usualSeeds);
   const auto loadAt = [&](uint64_t seed, std::optional<double> rate) {
     return generateLoad(*spec, seed,
                         rate ? std::optional(Hertz(*rate)) : std::nullopt);
   };
-  if (fits)
-    if (Error error = measureServing(*run, loadAt, seeds,
-                                     serve.flag("capacity").value_or(false)))
-      return serve.blame("", std::move(error));
+  return serve.blame("",
+                     measureServing(run, loadAt, intervals ? seeds : 1,
+                                    serve.flag("capacity").value_or(false)));
+}
+
+Expected<Trial> tryServing(const Scenario &scenario, Shelf &shelf) {
+  if (Error error = loadOf(scenario, &shelf).takeError())
+    return error;
+  ServingRun run;
+  if (Error error = loadHardware(run, scenario, &shelf))
+    return error;
+  Trial trial{.misfit = causeOf(placeJob(run, scenario.hardware(), &shelf)),
+              .devices = run.job.devices()};
+  if (run.job.target.limitsAny())
+    trial.targetShare = run.job.target.share;
+  for (const YamlNode &model : modelsOf(scenario)) {
+    Expected<StepGraphs> graphs = graphsOf(scenario, model, &shelf);
+    if (!graphs)
+      return graphs.takeError();
+    const auto prompt = [graphs = *graphs] { return graphs(false, 1, 16, 0); };
+    Expected<Graph> graph = prompt();
+    if (!graph)
+      return graph.takeError();
+    if (!trial.model)
+      trial.model = prompt;
+    for (const auto &pool : {std::optional(run.job.pool), run.job.prefill})
+      if (pool && trial.misfit.empty())
+        trial.misfit = causeOf(
+            parallel::shardGraph(*graph, pool->worker.layout).takeError());
+  }
+  trial.report = [&](bool intervals) -> Expected<llvm::json::Object> {
+    ServingRun served;
+    std::vector<std::string> unused;
+    if (Error error = serveLoad(served, scenario, intervals, unused, &shelf))
+      return error;
+    return describeServing(served).report;
+  };
+  return trial;
+}
+
+Expected<Outcome> runServing(const Scenario &scenario, bool detailed) {
+  const auto run = std::make_shared<ServingRun>();
+  std::vector<std::string> assumptions;
+  if (Error error = serveLoad(*run, scenario, true, assumptions, nullptr))
+    return error;
+  const bool fits = !run->services.empty();
   Outcome outcome = describeServing(*run);
   llvm::append_range(assumptions, run->cluster.assumptions);
   assumptions.push_back(run->uncertainty.basis);

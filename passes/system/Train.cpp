@@ -6,6 +6,7 @@
 #include "passes/system/Deployment.h"
 #include "passes/system/Kernels.h"
 #include "passes/system/Links.h"
+#include "passes/system/Trial.h"
 #include "workloads/scenario/TrainBlock.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -19,15 +20,17 @@ using llvm::Expected;
 namespace perf::systems {
 
 using namespace parallel;
+using scenario::Scenario;
 using scenario::Values;
+namespace json = llvm::json;
 
 /// The forward pass on `batch` samples, or as the workload has it.
-static Expected<Imported> forwardPass(Values workload,
-                                      std::optional<int64_t> batch) {
+static Expected<Imported>
+forwardPass(Values workload, std::optional<int64_t> batch, Shelf *shelf) {
   ImportOptions options{.training = true};
   if (batch)
     options.dims.set("batch", *batch);
-  return graphOf(workload, std::move(options));
+  return graphOf(workload, std::move(options), shelf);
 }
 
 static int64_t tokensOf(Values workload, const Graph &graph) {
@@ -43,19 +46,19 @@ static int64_t tokensOf(Values workload, const Graph &graph) {
   return 1;
 }
 
-/// The model refers to `workload`, which must outlive it.
 static Expected<TrainedModel> loadModel(Values workload, Values train,
                                         int64_t microBatch,
-                                        std::vector<std::string> &assumptions) {
+                                        std::vector<std::string> &assumptions,
+                                        Shelf *shelf) {
   if (const Values dims = workload.group("dim"); dims.find("batch"))
     return makeError(dims.loc("batch"),
                      "in training, the batch is set by 'train.micro_batch' and "
                      "'train.global_batch'; leave this out");
-  Expected<Imported> first = forwardPass(workload, 1);
+  Expected<Imported> first = forwardPass(workload, 1, shelf);
   const bool isFixed = !first;
   if (isFixed) {
     Error error = first.takeError();
-    first = forwardPass(workload, std::nullopt);
+    first = forwardPass(workload, std::nullopt, shelf);
     if (!first) {
       llvm::consumeError(first.takeError());
       return error;
@@ -65,7 +68,7 @@ static Expected<TrainedModel> loadModel(Values workload, Values train,
                              "sample is one run of it as it is written.");
   }
   if (!isFixed && microBatch > 1)
-    first = forwardPass(workload, microBatch);
+    first = forwardPass(workload, microBatch, shelf);
   if (!first)
     return first.takeError();
   llvm::append_range(assumptions, first->assumptions);
@@ -74,14 +77,15 @@ static Expected<TrainedModel> loadModel(Values workload, Values train,
   const int64_t firstBatch = isFixed ? 1 : microBatch;
   const auto graph = std::make_shared<const Graph>(std::move(first->graph));
   return TrainedModel{
-      [=](int64_t batch) -> Expected<Graph> {
+      [=, own = *workload.node(),
+       loc = train.loc("micro_batch")](int64_t batch) -> Expected<Graph> {
         if (batch == firstBatch)
           return *graph;
         if (isFixed)
-          return makeError(train.loc("micro_batch"),
+          return makeError(loc,
                            "the workload has no dimension 'batch', so "
                            "'micro_batch' must be 1; or export it with one");
-        Expected<Imported> imported = forwardPass(workload, batch);
+        Expected<Imported> imported = forwardPass(Values(&own), batch, shelf);
         if (!imported)
           return imported.takeError();
         return std::move(imported->graph);
@@ -89,17 +93,120 @@ static Expected<TrainedModel> loadModel(Values workload, Values train,
       tokens};
 }
 
-static Expected<Cluster> clusterFor(Values hardware, Values train) {
-  std::optional<int64_t> devices = hardware.integer("devices");
-  if (devices)
-    return clusterOf(hardware, devices);
-  Expected<Cluster> own = clusterOf(hardware, std::nullopt);
-  if (!own)
-    return own.takeError();
+static Expected<TrainingJob> readJob(const Scenario &scenario, int64_t &devices,
+                                     Shelf *shelf) {
+  const Values train = scenario.values().group("train");
+  devices = scenario.hardware().integer("devices").value_or(0);
+  if (devices == 0) {
+    Expected<Cluster> own = clusterOf(scenario.hardware(), std::nullopt, shelf);
+    if (!own)
+      return own.takeError();
+    if (Error error =
+            scenario::devicesNeeded(train, own->devices).moveInto(devices))
+      return error;
+  }
+  return scenario::readTrainingJob(train, devices);
+}
+
+namespace {
+/// All that does not depend on the job.
+struct Stack {
+  /// Without its job and its result.
+  TrainingRun run;
+  TrainedModel model;
+  Chip chip;
+  std::shared_ptr<const Framework> framework;
+  std::shared_ptr<const Trainer> trainer;
+  /// Of the model, on the micro-batch that it was loaded with.
+  std::vector<std::string> assumptions;
+};
+} // namespace
+
+static Expected<std::shared_ptr<const Stack>>
+loadStack(const Scenario &scenario, int64_t devices, int64_t microBatch,
+          Shelf *shelf) {
+  const Values train = scenario.values().group("train");
+  const auto stack = std::make_shared<Stack>();
+  auto &[run, model, chip, framework, trainer, assumptions] = *stack;
   if (Error error =
-          scenario::devicesNeeded(train, own->devices).moveInto(devices))
+          clusterOf(scenario.hardware(), devices, shelf).moveInto(run.cluster))
     return error;
-  return clusterOf(hardware, devices);
+  if (Error error = loadFramework(train.path("framework")).moveInto(framework))
+    return train.blame("framework", std::move(error));
+  if (Error error = chipOf(scenario.hardware(), run.cluster,
+                           kernelProfile(*framework), shelf)
+                        .moveInto(chip))
+    return error;
+  if (Error error =
+          loadModel(scenario.workload(), train, microBatch, assumptions, shelf)
+              .moveInto(model))
+    return error;
+  run.model = llvm::sys::path::filename(scenario.workload().text("model"));
+  run.device = chip.name;
+  run.capacity = chip.capacity;
+  run.tokensPerSample = model.tokensPerSample;
+  if (!train.find("framework") && !isGpuSpec(run.cluster.device))
+    framework = std::make_shared<Framework>(
+        Framework{.name = "plain", .overlaps = framework->overlaps});
+  trainer = std::make_shared<Trainer>(model, chip, run.cluster, framework);
+  return stack;
+}
+
+/// An object takes kilobytes, and a search keeps these for every layout. So one
+/// that cannot fit has no more than that.
+static json::Object boundsOf(const Trainer &trainer, const TrainingJob &job) {
+  const auto bound = llvm::expectedToOptional(trainer.bound(job));
+  if (!bound)
+    return {};
+  json::Object bounds;
+  bounds["total"] =
+      json::Object{{"latency_s", jsonNumber(bound->step.value)},
+                   {"peak_memory_bytes", jsonBytes(bound->peakMemory)},
+                   {"fits", bound->fits()}};
+  if (!bound->fits())
+    return bounds;
+  json::Object train{
+      {"step_s", jsonNumber(bound->step.value)},
+      {"peak_memory_bytes", jsonBytes(bound->peakMemory)},
+      {"tokens_per_s", jsonNumber(bound->tokensPerSecond)},
+      {"tokens_per_s_per_device",
+       jsonNumber(bound->tokensPerSecond / double(job.layout.devices()))},
+      {"mfu", jsonNumber(bound->mfu)}};
+  if (bound->timeToTrain)
+    train["time_to_train_s"] = jsonNumber(bound->timeToTrain->value);
+  if (bound->price)
+    train["price"] = jsonNumber(*bound->price);
+  bounds["train"] = std::move(train);
+  return bounds;
+}
+
+Expected<Trial> tryTraining(const Scenario &scenario, Shelf &shelf) {
+  Trial trial;
+  TrainingJob job;
+  if (Error error = readJob(scenario, trial.devices, &shelf).moveInto(job))
+    return error;
+  const std::string key = "stack " + std::to_string(trial.devices) + " " +
+                          keyOf(scenario.values(), {"workload", "hardware"}) +
+                          keyOf(scenario.values().group("train"),
+                                {"framework", "tokens_per_sample"});
+  std::shared_ptr<const Stack> stack;
+  if (Error error = Shelf::take(&shelf, key, [&] {
+                      return loadStack(scenario, trial.devices, 1, &shelf);
+                    }).moveInto(stack))
+    return error;
+  trial.misfit = causeOf(stack->trainer->checkLayout(job));
+  trial.globalBatch = job.globalBatch;
+  trial.tokensPerSample = stack->model.tokensPerSample;
+  trial.model = [stack] { return stack->model.forward(1); };
+  trial.bounds = [stack, job] { return boundsOf(*stack->trainer, job); };
+  trial.report = [stack, job](bool) -> Expected<json::Object> {
+    TrainingRun run = stack->run;
+    run.job = job;
+    if (Error error = stack->trainer->estimate(job).moveInto(run.result))
+      return error;
+    return trainingReport(run);
+  };
+  return trial;
 }
 
 static Error addDetail(Outcome &outcome, const Trainer &trainer,
@@ -136,42 +243,24 @@ static Error addDetail(Outcome &outcome, const Trainer &trainer,
   return Error::success();
 }
 
-Expected<Outcome> runTraining(const scenario::Scenario &scenario,
-                              bool detailed) {
+Expected<Outcome> runTraining(const Scenario &scenario, bool detailed) {
   const Values train = scenario.values().group("train");
   const Values hardware = scenario.hardware();
-  TrainingRun run{
-      llvm::sys::path::filename(scenario.workload().text("model")).str()};
-  if (Error error = clusterFor(hardware, train).moveInto(run.cluster))
+  int64_t given = 0;
+  Expected<TrainingJob> job = readJob(scenario, given, nullptr);
+  if (!job)
+    return job.takeError();
+  std::shared_ptr<const Stack> stack;
+  if (Error error =
+          loadStack(scenario, given, job->microBatch, nullptr).moveInto(stack))
     return error;
-  if (Error error = scenario::readTrainingJob(train, run.cluster.devices)
-                        .moveInto(run.job))
-    return error;
-  Expected<std::shared_ptr<const Framework>> framework =
-      loadFramework(train.path("framework"));
-  if (!framework)
-    return train.blame("framework", framework.takeError());
-  Expected<Chip> chip =
-      chipOf(hardware, run.cluster, kernelProfile(**framework));
-  if (!chip)
-    return chip.takeError();
-  std::vector<std::string> assumptions;
-  Expected<TrainedModel> model =
-      loadModel(scenario.workload(), train, run.job.microBatch, assumptions);
-  if (!model)
-    return model.takeError();
-  run.device = chip->name;
-  run.capacity = chip->capacity;
-  run.tokensPerSample = model->tokensPerSample;
-
-  if (!train.find("framework") && !isGpuSpec(run.cluster.device))
-    *framework = std::make_shared<Framework>(
-        Framework{.name = "plain", .overlaps = (*framework)->overlaps});
-  const Trainer trainer(*model, *chip, run.cluster, *framework);
+  TrainingRun run = stack->run;
+  run.job = std::move(*job);
+  const Trainer &trainer = *stack->trainer;
   if (Error error = trainer.estimate(run.job).moveInto(run.result))
     return train.blame("", std::move(error));
   Outcome outcome = describeTraining(run);
-  outcome.assumptions = std::move(assumptions);
+  outcome.assumptions = stack->assumptions;
   if (detailed)
     if (Error error =
             addDetail(outcome, trainer, run,
@@ -185,7 +274,8 @@ Expected<Outcome> runTraining(const scenario::Scenario &scenario,
             llvm::expectedToOptional(clusterOf(hardware, devices));
         if (!cluster || double(devices) > scenario::mostDevices)
           return nullptr;
-        return std::make_unique<Trainer>(*model, *chip, *cluster, *framework);
+        return std::make_unique<Trainer>(stack->model, stack->chip, *cluster,
+                                         stack->framework);
       });
   // What would follow from a changed key must stay as it was, or follow too.
   std::vector<std::string> &changes = outcome.remedy->assignments;

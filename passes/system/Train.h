@@ -28,6 +28,8 @@ struct TrainingRun {
 
 /// All but its ops, trace, assumptions and remedy.
 Outcome describeTraining(const TrainingRun &run);
+/// Only its `report`.
+llvm::json::Object trainingReport(const TrainingRun &run);
 
 } // namespace perf::systems
 

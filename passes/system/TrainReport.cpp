@@ -280,6 +280,10 @@ static json::Object reportOf(const TrainingRun &run, ArrayRef<Figure> figures) {
       {"train", std::move(train)}};
 }
 
+json::Object trainingReport(const TrainingRun &run) {
+  return reportOf(run, figuresOf(run));
+}
+
 Outcome describeTraining(const TrainingRun &run) {
   Outcome outcome{.heading = headingOf(run),
                   .figures = figuresOf(run),

@@ -83,7 +83,7 @@ static Error checkValue(YamlNode &node, const Key &key) {
   return checkValues(node, key.members, "'" + key.name + "'");
 }
 
-static const Key *findKey(ArrayRef<Key> keys, StringRef name) {
+const Key *findKey(ArrayRef<Key> keys, StringRef name) {
   const Key *found = llvm::find_if(
       keys, [&](const Key &key) { return sameKey(key.name, name); });
   return found == keys.end() ? nullptr : found;

@@ -36,6 +36,9 @@ struct Key {
   bool abbreviates = false;
 };
 
+/// Null if there is none.
+const Key *findKey(llvm::ArrayRef<Key> keys, llvm::StringRef name);
+
 /// Fails unless `node` is a map of `keys`, each with a value of its type.
 /// Writes out the groups that are abbreviated or empty.
 llvm::Error checkValues(YamlNode &node, llvm::ArrayRef<Key> keys,
@@ -50,6 +53,7 @@ class Values {
 public:
   explicit Values(const YamlNode *map) : map(map) {}
 
+  const YamlNode *node() const { return map; }
   const YamlNode *find(llvm::StringRef name) const {
     return map ? map->find(name) : nullptr;
   }

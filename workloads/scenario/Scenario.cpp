@@ -112,26 +112,32 @@ static Expected<YamlNode> readDocument(std::string &name) {
 }
 
 Expected<Scenario> Scenario::load(StringRef nameOrFile) {
-  Scenario scenario;
-  scenario.name = nameOrFile.str();
   if (nameOrFile.empty())
-    return scenario;
-  YamlNode &root = scenario.root;
-  if (Error error = readDocument(scenario.name).moveInto(root))
-    return error;
-  const YamlNode *format = root.find("format");
-  if (!format)
-    return makeError({scenario.name, 1, 1},
-                     "a scenario starts with 'format: 1'");
-  int64_t version = 0;
-  if (Error error = format->asInteger(1).moveInto(version))
-    return error;
-  if (version > scenarioFormat)
-    return format->error("this scenario has format " + format->text +
-                         ", which needs a newer perf-opt");
+    return Scenario();
+  std::string name = nameOrFile.str();
+  Expected<YamlNode> root = readDocument(name);
+  if (!root)
+    return root.takeError();
+  if (!root->find("format"))
+    return makeError({name, 1, 1}, "a scenario starts with 'format: 1'");
+  return read(std::move(*root), name);
+}
+
+Expected<Scenario> Scenario::read(YamlNode root, StringRef name) {
+  if (const YamlNode *format = root.find("format")) {
+    int64_t version = 0;
+    if (Error error = format->asInteger(1).moveInto(version))
+      return error;
+    if (version > scenarioFormat)
+      return format->error("this scenario has format " + format->text +
+                           ", which needs a newer perf-opt");
+  }
   root.keyLoc = root.loc;
   if (Error error = checkValues(root, scenarioKeys(), "a scenario"))
     return error;
+  Scenario scenario;
+  scenario.name = name.str();
+  scenario.root = std::move(root);
   return scenario;
 }
 
@@ -152,8 +158,7 @@ Error Scenario::set(StringRef assignment, const SourceLoc &loc) {
   return set(key.trim(), std::move(*value));
 }
 
-/// The keys of the maps that lead to `key`. Those of a spec keep their dots.
-static llvm::SmallVector<StringRef> pathOf(StringRef key) {
+llvm::SmallVector<StringRef> pathOf(StringRef key) {
   if (sameKey(key, "devices") || sameKey(key, "device"))
     return {"hardware", key};
   if (key.consume_front("hardware.set.") ||

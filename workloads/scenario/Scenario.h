@@ -20,16 +20,27 @@ llvm::ArrayRef<CatalogEntry> scenarioCatalog();
 /// Whether the KEY=VALUE `assignment` is to a key of a block.
 bool setsBlock(llvm::StringRef assignment);
 
+/// The keys of the maps that lead to the dotted `key`, as `Scenario::set` finds
+/// them. Those of a spec keep their dots.
+llvm::SmallVector<llvm::StringRef> pathOf(llvm::StringRef key);
+
 class Scenario {
 public:
   /// A shipped name or a file. An empty name gives a scenario with no keys.
   static llvm::Expected<Scenario> load(llvm::StringRef nameOrFile);
+  /// One that is written in another file, where it needs no `format`.
+  static llvm::Expected<Scenario> read(YamlNode root, llvm::StringRef name);
 
   /// Applies KEY=VALUE, whose key is a path with dots. One that is not the
   /// scenario's goes to the hardware's spec, and the value `null` removes a
   /// key. Errors will be placed at `loc`.
   llvm::Error set(llvm::StringRef assignment, const SourceLoc &loc);
   llvm::Error set(llvm::StringRef key, YamlNode value);
+  /// As `set` with no check, for a key of a group that is there, and a scalar
+  /// that has passed one.
+  void setChecked(llvm::StringRef group, llvm::StringRef key, YamlNode value) {
+    root.find(group)->set(key, std::move(value));
+  }
   /// Fails unless every value suits its key, and nothing needed is missing.
   llvm::Error check();
 
