@@ -5,13 +5,12 @@
 #include "dialects/Details.h"
 #include "dialects/Fusion.h"
 #include "mapper/GivenMapping.h"
-#include "mapper/fusion/FuseGraph.h"
 #include "mapper/fusion/Pass.h"
-#include "mapper/fusion/Resolve.h"
 #include "passes/Cost.h"
 #include "passes/Estimate.h"
 #include "passes/Schedule.h"
 #include "passes/estimate/Workload.h"
+#include "passes/reports/Estimate.h"
 
 #include <cmath>
 
@@ -153,29 +152,6 @@ static void warnOfBrokenRules(const Workload &workload) {
   }
 }
 
-/// Searches for the fusion of a workload whose ops all have their plans, or
-/// checks it against them if it `isGiven`.
-static llvm::Error decideFusion(Workload &workload, bool isGiven) {
-  auto &[file, setup, graph, ops, costs] = workload;
-  Settings &settings = setup.settings;
-  const bool isFused = llvm::any_of(
-      graph.ops, [](const GraphOp &op) { return op.fusion != Fusion(); });
-  if (isFused && settings.fusion == "none")
-    settings.fusion = "auto";
-  if (settings.fusion == "none" || !settings.layer.empty())
-    return llvm::Error::success();
-  if (isGiven || isFused) {
-    settings.fusionSearch = "given";
-    return fusion::resolveFusion(graph, setup.arch);
-  }
-  llvm::Expected<fusion::Proof> proof = fusion::fuseGraph(
-      graph, setup.arch, setup.search, settings.fusion == "resident");
-  if (!proof)
-    return proof.takeError();
-  settings.fusionSearch = fusion::proofNames[unsigned(*proof)];
-  return llvm::Error::success();
-}
-
 llvm::Error MapPass::run(Workload &workload) {
   auto &[file, setup, graph, ops, costs] = workload;
   setup.settings.fusionSearch.clear();
@@ -213,7 +189,7 @@ llvm::Error MapPass::run(Workload &workload) {
           makePartialReport(file, setup, graph).moveInto(host->partial));
     return error;
   }
-  if (llvm::Error error = decideFusion(workload, isGiven))
+  if (llvm::Error error = chooseFusion(graph, setup, isGiven))
     return error;
 
   startEstimate(getOperation(), setup.settings);

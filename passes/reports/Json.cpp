@@ -2,6 +2,7 @@
 #include "formats/models/Transformer.h"
 #include "passes/reports/Fusion.h"
 #include "passes/reports/Modelled.h"
+#include "passes/reports/Parts.h"
 #include "passes/reports/Text.h"
 #include "passes/reports/Totals.h"
 
@@ -10,6 +11,7 @@
 #include "llvm/Support/JSON.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace perf {
 namespace {
@@ -25,8 +27,10 @@ public:
   JsonWriter(const Report &report, llvm::raw_ostream &os, unsigned indent)
       : report(report), json(os, indent) {}
 
-  /// `shared` has an entry for each of the report's distinct costs.
-  void write(llvm::ArrayRef<SharedText> shared);
+  /// Lists `ops`. `shared` has an entry for each of the report's distinct
+  /// costs.
+  void write(llvm::ArrayRef<size_t> ops, llvm::ArrayRef<SharedText> shared,
+             const llvm::json::Object &extra);
   static SharedText share(const Report &report, size_t index);
   void writeTotalsAlone() {
     json.object([&] { writeTotals(); });
@@ -397,7 +401,9 @@ void JsonWriter::writeDataflow(const DataflowCost &flow) {
   json.attribute("bounded_layers", flow.bounded);
 }
 
-void JsonWriter::write(llvm::ArrayRef<SharedText> shared) {
+void JsonWriter::write(llvm::ArrayRef<size_t> ops,
+                       llvm::ArrayRef<SharedText> shared,
+                       const llvm::json::Object &extra) {
   json.objectBegin();
   json.attribute("format", reportFormat);
   text("workload", report.workload);
@@ -407,8 +413,9 @@ void JsonWriter::write(llvm::ArrayRef<SharedText> shared) {
   json.attributeObject("memory", [&] { writeMemory(); });
   json.attributeObject("fusion", [&] { writeFusion(json, report); });
   json.attributeArray("unmodelled", [&] {
-    for (const GraphOp &op : report.graph.ops)
-      if (!isModelled(op, report.costs[&op - report.graph.ops.data()]))
+    for (const size_t i : ops)
+      if (const GraphOp &op = report.graph.ops[i];
+          !isModelled(op, report.costs[i]))
         json.object([&] {
           writeIdentity(op);
           text("reason",
@@ -417,7 +424,7 @@ void JsonWriter::write(llvm::ArrayRef<SharedText> shared) {
   });
   texts("assumptions", report.assumptions);
   json.attributeArray("ops", [&] {
-    for (size_t i = 0; i < report.costs.size(); ++i)
+    for (const size_t i : ops)
       if (isModelled(report.graph.ops[i], report.costs[i]))
         json.rawValue([&](llvm::raw_ostream &os) {
           // One line for each op keeps a large report small.
@@ -431,6 +438,8 @@ void JsonWriter::write(llvm::ArrayRef<SharedText> shared) {
   study("frontiers", report.frontiers, &JsonWriter::writeFrontier);
   study("traffic_curves", report.trafficCurves, &JsonWriter::writeTraffic);
   study("dataflows", report.dataflows, &JsonWriter::writeDataflow);
+  for (const auto *entry : llvm::json::sortedElements(extra))
+    json.attribute(entry->first, entry->second);
   json.objectEnd();
 }
 
@@ -441,7 +450,8 @@ std::string renderTotals(const Report &report) {
   return text;
 }
 
-std::string renderJson(const Report &report) {
+std::string renderJsonWith(const Report &report,
+                           const llvm::json::Object &extra) {
   // Growing the text would hold two copies of it at once.
   constexpr size_t roomEach = 512, roomForTheRest = 1 << 16;
   size_t room = roomForTheRest;
@@ -457,8 +467,24 @@ std::string renderJson(const Report &report) {
   std::string text;
   text.reserve(room);
   llvm::raw_string_ostream os(text);
-  JsonWriter(report, os, 1).write(shared);
+  std::vector<size_t> ops(report.costs.size());
+  std::iota(ops.begin(), ops.end(), 0);
+  JsonWriter(report, os, 1).write(ops, shared, extra);
   os << "\n";
+  return text;
+}
+
+std::string renderJson(const Report &report) {
+  return renderJsonWith(report, {});
+}
+
+std::string renderBriefJson(const Report &report, llvm::ArrayRef<size_t> ops) {
+  std::vector<SharedText> shared(report.costs.distinct.size());
+  for (const size_t op : ops)
+    shared[report.costs.classes[op]].dims = JsonWriter::share(report, op).dims;
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  JsonWriter(report, os, 0).write(ops, shared, {});
   return text;
 }
 

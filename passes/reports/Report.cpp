@@ -2,6 +2,7 @@
 
 #include "formats/Perfetto.h"
 #include "passes/reports/Fusion.h"
+#include "passes/reports/PageData.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -128,8 +129,10 @@ llvm::Expected<Renderer> rendererFor(llvm::StringRef path) {
     return &renderJson;
   if (extension == ".csv")
     return &renderCsv;
+  if (extension == ".html")
+    return &renderHtml;
   return makeError({}, "cannot tell the form of the report '" + path + "'",
-                   {{{}, "end its name with .json or .csv"}});
+                   {{{}, "end its name with .json, .csv or .html"}});
 }
 
 } // namespace perf

@@ -2,7 +2,7 @@
 
 #include "cost-models/loop-nest/Print.h"
 #include "mapper/fusion/Pass.h"
-#include "passes/reports/Report.h"
+#include "passes/reports/Parts.h"
 #include "passes/reports/Text.h"
 #include "support/QuantityText.h"
 
@@ -92,6 +92,41 @@ std::string renderStudies(const Report &report) {
   return text;
 }
 
+llvm::Expected<std::string> renderMapping(const Report &report, size_t index) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  const GraphOp &op = report.graph.ops[index];
+  const Cost &cost = report.costs[index];
+  llvm::Expected<fusion::BoundPass> pass =
+      fusion::bindPass(op, op.plan->weightOperand, report.setup.arch);
+  if (!pass)
+    return pass.takeError();
+  const Problem *problem = &pass->problem;
+  Row dims;
+  for (const Dim &dim : problem->dims)
+    dims.push_back(dim.name + "=" + std::to_string(dim.size));
+  os << "Mapping of " << printable(op.name) << " ("
+     << printable(llvm::join(dims, " "))
+     << "): " << formatQuantity(cost.latency) << ", "
+     << formatQuantity(cost.energy()) << ", " << statusName(op.plan->status)
+     << "\n";
+  if (const int64_t passes = fusion::passesOf(op); passes > 1)
+    os << "  (one of the " << passes << " passes of its group)\n";
+  Row roles;
+  for (const Dim &dim : problem->dims)
+    if (dim.name != dim.role)
+      roles.push_back(dim.name + " is " + dim.role);
+  if (!roles.empty())
+    os << "  (in constraints, " << printable(llvm::join(roles, ", ")) << ")\n";
+  std::string nest;
+  llvm::raw_string_ostream nestStream(nest);
+  printMapping(nestStream, *problem, pass->arch, op.plan->mapping);
+  for (const llvm::StringRef line :
+       llvm::split(llvm::StringRef(nest).rtrim(), '\n'))
+    os << "  " << printable(line) << "\n";
+  return text;
+}
+
 llvm::Expected<std::string> renderMappings(const Report &report,
                                            llvm::StringRef layer) {
   llvm::Expected<std::vector<size_t>> chosen =
@@ -99,38 +134,11 @@ llvm::Expected<std::string> renderMappings(const Report &report,
   if (!chosen)
     return chosen.takeError();
   std::string text;
-  llvm::raw_string_ostream os(text);
   for (const size_t index : *chosen) {
-    const GraphOp &op = report.graph.ops[index];
-    const Cost &cost = report.costs[index];
-    llvm::Expected<fusion::BoundPass> pass =
-        fusion::bindPass(op, op.plan->weightOperand, report.setup.arch);
-    if (!pass)
-      return pass.takeError();
-    const Problem *problem = &pass->problem;
-    Row dims;
-    for (const Dim &dim : problem->dims)
-      dims.push_back(dim.name + "=" + std::to_string(dim.size));
-    os << "\nMapping of " << printable(op.name) << " ("
-       << printable(llvm::join(dims, " "))
-       << "): " << formatQuantity(cost.latency) << ", "
-       << formatQuantity(cost.energy()) << ", " << statusName(op.plan->status)
-       << "\n";
-    if (const int64_t passes = fusion::passesOf(op); passes > 1)
-      os << "  (one of the " << passes << " passes of its group)\n";
-    Row roles;
-    for (const Dim &dim : problem->dims)
-      if (dim.name != dim.role)
-        roles.push_back(dim.name + " is " + dim.role);
-    if (!roles.empty())
-      os << "  (in constraints, " << printable(llvm::join(roles, ", "))
-         << ")\n";
-    std::string nest;
-    llvm::raw_string_ostream nestStream(nest);
-    printMapping(nestStream, *problem, pass->arch, op.plan->mapping);
-    for (const llvm::StringRef line :
-         llvm::split(llvm::StringRef(nest).rtrim(), '\n'))
-      os << "  " << printable(line) << "\n";
+    llvm::Expected<std::string> nest = renderMapping(report, index);
+    if (!nest)
+      return nest.takeError();
+    text += "\n" + *nest;
   }
   return text;
 }

@@ -5,9 +5,8 @@
 
 #include "cost-models/Timeline.h"
 #include "formats/chakra/Trace.h"
+#include "passes/reports/JsonValues.h"
 #include "workloads/scenario/Scenario.h"
-
-#include "llvm/Support/JSON.h"
 
 namespace perf::systems {
 
@@ -51,6 +50,11 @@ struct Outcome {
   std::function<std::vector<Span>()> makeTrace;
   /// Makes the work of every rank. Only a training step has it.
   std::function<llvm::Expected<chakra::Workload>()> ranks;
+  /// Makes the spread of each latency over the requests, for a page.
+  std::function<llvm::json::Array()> makeDistributions;
+
+  /// The figure under `key`; not a number if there is none.
+  double valueOf(llvm::StringRef key) const;
 };
 
 /// Runs a checked scenario, without its variants. Unless `detailed`, the ops,
@@ -65,13 +69,11 @@ llvm::Expected<Outcome> runServing(const scenario::Scenario &scenario,
 llvm::Expected<Outcome> runInference(const scenario::Scenario &scenario,
                                      bool detailed);
 
-/// Users' names and paths may be any bytes.
-llvm::json::Value jsonText(llvm::StringRef text);
-llvm::json::Array jsonTexts(llvm::ArrayRef<std::string> texts);
-/// Null unless it is finite.
-llvm::json::Value jsonNumber(double number);
-/// A whole number, rounded up.
-llvm::json::Value jsonBytes(Bytes size);
+/// Runs the block that `scenario` has.
+llvm::Expected<Outcome> runBlock(const scenario::Scenario &scenario,
+                                 bool detailed);
+
+using perf::jsonBytes, perf::jsonNumber, perf::jsonText, perf::jsonTexts;
 
 /// "1.25 s", "41.2%". A long time is in hours or days.
 std::string figureText(double value, Figure::Unit unit);

@@ -406,6 +406,7 @@ Expected<Outcome> runServing(const Scenario &scenario, bool detailed) {
   if (!fits || !detailed)
     return outcome;
   outcome.makeCsv = [run] { return requestsCsv(*run); };
+  outcome.makeDistributions = [run] { return distributionsOf(*run); };
   // The same run has succeeded once.
   outcome.makeTrace = [run] {
     return llvm::cantFail(simulate(run->deployment, run->load, run->seed, true))

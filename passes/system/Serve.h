@@ -94,6 +94,8 @@ llvm::Error measureServing(ServingRun &run, LoadSource loadAt, int64_t seeds,
 Outcome describeServing(const ServingRun &run);
 /// A row for each request.
 std::string requestsCsv(const ServingRun &run);
+/// The quantiles and a histogram of each latency.
+llvm::json::Array distributionsOf(const ServingRun &run);
 
 } // namespace perf::systems
 

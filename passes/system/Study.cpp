@@ -22,19 +22,19 @@ using scenario::Scenario;
 static constexpr std::pair<StringRef, Runner> runners[] = {
     {"train", runTraining}, {"serve", runServing}, {"infer", runInference}};
 
-json::Value jsonText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+Expected<Outcome> runBlock(const Scenario &scenario, bool detailed) {
+  return llvm::find_if(
+             runners,
+             [&](const auto &entry) { return entry.first == scenario.block(); })
+      ->second(scenario, detailed);
 }
 
-json::Array jsonTexts(llvm::ArrayRef<std::string> texts) {
-  return json::Array(llvm::map_range(texts, jsonText));
+double Outcome::valueOf(StringRef key) const {
+  for (const Figure &figure : figures)
+    if (figure.key == key)
+      return figure.value;
+  return std::nan("");
 }
-
-json::Value jsonNumber(double number) {
-  return std::isfinite(number) ? json::Value(number) : json::Value(nullptr);
-}
-
-json::Value jsonBytes(Bytes size) { return jsonNumber(std::ceil(size.value)); }
 
 std::string figureText(double value, Figure::Unit unit) {
   constexpr double hour = 3600, day = 24 * hour;
@@ -61,10 +61,7 @@ std::string figureText(double value, Figure::Unit unit) {
 }
 
 static Error fill(StudyRun &run, const Scenario &scenario, bool detailed) {
-  const Runner runner = llvm::find_if(runners, [&](const auto &entry) {
-                          return entry.first == scenario.block();
-                        })->second;
-  if (Error error = runner(scenario, detailed).moveInto(run.outcome))
+  if (Error error = runBlock(scenario, detailed).moveInto(run.outcome))
     return error;
   const std::optional<Remedy> &remedy = run.outcome->remedy;
   if (!remedy || remedy->assignments.empty())
@@ -72,11 +69,14 @@ static Error fill(StudyRun &run, const Scenario &scenario, bool detailed) {
   Expected<Scenario> changed = scenario.with(remedy->assignments);
   if (!changed)
     return changed.takeError();
-  return runner(*changed, false).moveInto(run.fitted);
+  return runBlock(*changed, false).moveInto(run.fitted);
 }
 
 Expected<Study> runScenario(const Scenario &scenario) {
-  Study study{scenario.name, scenario.values().text("description"), {{"main"}}};
+  Study study{scenario.name,
+              scenario.values().text("description"),
+              {{"main"}},
+              scenario};
   std::vector<Scenario> variants;
   for (const std::string &name : scenario.variantNames()) {
     Expected<Scenario> variant = scenario.variant(name);
@@ -95,14 +95,6 @@ Expected<Study> runScenario(const Scenario &scenario) {
       run.error = StringRef(llvm::toString(std::move(error))).trim().str();
     }
   return study;
-}
-
-/// The figure of `outcome` under `key`; not a number if it has none.
-static double valueOf(const Outcome &outcome, StringRef key) {
-  for (const Figure &figure : outcome.figures)
-    if (figure.key == key)
-      return figure.value;
-  return std::nan("");
 }
 
 static double scalingEfficiency(const Outcome &main, const Outcome &other) {
@@ -129,7 +121,7 @@ static void printComparison(llvm::raw_ostream &os, const Outcome &main,
   const Outcome &other = *run.outcome;
   std::vector<Row> rows = {{"", "main", run.name, "difference", "ratio"}};
   for (const auto &[key, label, value, unit] : main.figures) {
-    const double theirs = valueOf(other, key);
+    const double theirs = other.valueOf(key);
     if ((value == 0 && theirs == 0) || std::isnan(theirs))
       continue;
     rows.push_back(
@@ -184,7 +176,7 @@ std::string renderSummary(const Study &study) {
        << printable(first.fitted->heading) << "\n";
     std::vector<Row> rows = {{"", "as given", "changed"}};
     for (const auto &[key, label, value, unit] : first.fitted->figures)
-      if (const double given = valueOf(main, key); value != 0 || given != 0)
+      if (const double given = main.valueOf(key); value != 0 || given != 0)
         rows.push_back(
             {label, figureText(given, unit), figureText(value, unit)});
     printTable(os, rows, "lrr");
@@ -213,7 +205,7 @@ static json::Object reportOf(const StudyRun &run) {
 static json::Object comparisonOf(const Outcome &main, const Outcome &other) {
   json::Object difference, ratio;
   for (const Figure &figure : main.figures) {
-    const double theirs = valueOf(other, figure.key);
+    const double theirs = other.valueOf(figure.key);
     difference[figure.key] = jsonNumber(figure.value - theirs);
     ratio[figure.key] = jsonNumber(figure.value / theirs);
   }
@@ -225,7 +217,7 @@ static json::Object comparisonOf(const Outcome &main, const Outcome &other) {
       {"ratio", std::move(ratio)}};
 }
 
-std::string renderJson(const Study &study) {
+json::Object jsonReport(const Study &study) {
   const Outcome &main = *study.runs.front().outcome;
   json::Object report = reportOf(study.runs.front());
   report["format"] = studyFormat;
@@ -242,6 +234,10 @@ std::string renderJson(const Study &study) {
     variants.push_back(std::move(variant));
   }
   report["variants"] = std::move(variants);
+  return report;
+}
+
+std::string renderJson(json::Object report) {
   return llvm::formatv("{0:1}\n", json::Value(std::move(report)));
 }
 
@@ -261,7 +257,7 @@ std::string renderCsv(const Study &study) {
                  std::to_string(outcome.devices),
                  outcome.remedy ? "false" : "true"};
     for (const Figure &figure : main.figures) {
-      const double value = valueOf(outcome, figure.key);
+      const double value = outcome.valueOf(figure.key);
       cells.push_back(std::isfinite(value) ? exactText(value) : "");
     }
     cells.push_back(std::to_string(studyFormat));

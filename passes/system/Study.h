@@ -25,16 +25,23 @@ struct Study {
   std::string name, description;
   /// The main run, which has an outcome, and then the variants.
   std::vector<StudyRun> runs;
+  /// Of the main run.
+  scenario::Scenario scenario;
 };
 
 /// Fails if the main run does, or if a variant has a bad key or value.
 llvm::Expected<Study> runScenario(const scenario::Scenario &scenario);
 
 std::string renderSummary(const Study &study);
-std::string renderJson(const Study &study);
+llvm::json::Object jsonReport(const Study &study);
+/// The text of such a `report`.
+std::string renderJson(llvm::json::Object report);
 std::string renderCsv(const Study &study);
 /// The main run's timeline, for Perfetto.
 std::string renderTrace(const Study &study);
+/// The argument of `renderPage`. With `doubles`, the scenario is run again for
+/// each resource, with twice as much of it.
+llvm::json::Object pageData(const Study &study, bool doubles);
 
 } // namespace perf::systems
 

@@ -94,7 +94,7 @@ static int process(mlir::DialectRegistry &registry, Flags &flags, Host &host,
   Run run(flags, host, stop);
   if (asksForScenario(flags)) {
     llvm::Error error = run.prepareOutputs();
-    return conclude(error ? std::move(error) : runScenario(flags));
+    return conclude(error ? std::move(error) : runScenario(flags, run));
   }
   if (llvm::Error error = run.prepare())
     return conclude(std::move(error));

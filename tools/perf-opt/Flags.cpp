@@ -4,6 +4,7 @@
 #include "passes/reports/Text.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 namespace cl = llvm::cl;
 
@@ -37,7 +38,7 @@ Flags::Flags()
             cl::CommaSeparated,
             cl::desc("Say what an argument holds: arg3=cache")),
       reports("report", cl::cat(estimate), cl::value_desc("FILE"),
-              cl::desc("Write a .json or .csv report; repeatable")),
+              cl::desc("Write a .json, .csv or .html report; repeatable")),
       listArchs("list-archs", cl::cat(estimate),
                 cl::desc("List the catalog of specs")),
       listWorkloads("list-workloads", cl::cat(estimate),
@@ -108,6 +109,9 @@ Flags::Flags()
                    cl::desc("The least off-chip traffic for each buffer size")),
       compareDataflows("compare-dataflows", cl::cat(studies),
                        cl::desc("Each named dataflow against the optimum")),
+      bottlenecks("bottlenecks", cl::cat(studies),
+                  cl::desc("What limits it, and what doubling each resource\n"
+                           "would gain")),
       emitChakra("emit-chakra", cl::cat(estimate), cl::value_desc("PREFIX"),
                  cl::desc("Write a Chakra trace for each rank")),
       astraSystem(
@@ -179,7 +183,7 @@ llvm::Error Flags::checkUsed(const Host &host) const {
       {!host.reports.empty(),
        "perf-compose",
        {reports, printMapping, frontier, trafficCurve, compareDataflows,
-        emitTimeloop, trace, emitChakra}}};
+        bottlenecks, emitTimeloop, trace, emitChakra}}};
   for (const Need &need : needs)
     for (const cl::Option &flag : need.flags)
       if (!need.met && flag.getNumOccurrences() > 0)
@@ -209,7 +213,8 @@ llvm::Error Flags::checkForProcessor(const Processor &processor) const {
                                        &emitTimeloop, &frontier,
                                        &trafficCurve, &compareDataflows};
   for (const cl::Option *flag : refused)
-    if (flag->getNumOccurrences() > 0)
+    if (flag->getNumOccurrences() > 0 &&
+        !(flag == &timeLimit && asksForDoubling()))
       return refuseOnProcessor(flag->ArgStr, processor);
   return llvm::Error::success();
 }
@@ -245,6 +250,14 @@ bool Flags::reads(llvm::StringRef path) const {
   return llvm::any_of(paths, [&](const std::string &each) {
     return llvm::sys::fs::equivalent(path, each);
   });
+}
+
+bool isPage(llvm::StringRef path) {
+  return llvm::sys::path::extension(path).equals_insensitive(".html");
+}
+
+bool Flags::asksForDoubling() const {
+  return bottlenecks || llvm::any_of(reports, isPage);
 }
 
 Settings Flags::settings() const {

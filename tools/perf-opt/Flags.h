@@ -36,6 +36,8 @@ public:
   /// Whether `path` is a file of the workload or of the hardware.
   bool reads(llvm::StringRef path) const;
   Settings settings() const;
+  /// Whether `--bottlenecks` or a page asks what doubling would gain.
+  bool asksForDoubling() const;
 
 private:
   llvm::cl::OptionCategory estimate{"Estimating"};
@@ -60,9 +62,12 @@ public:
   Text objective, mapspace, dataflow, maxLatency, maxEnergy;
   Text workLimit, timeLimit, threads;
   Text frontier, trafficCurve;
-  llvm::cl::opt<bool> compareDataflows;
+  llvm::cl::opt<bool> compareDataflows, bottlenecks;
   Text emitChakra, astraSystem, commGroups;
 };
+
+/// Whether the report at `path` is to be HTML.
+bool isPage(llvm::StringRef path);
 
 } // namespace perf
 

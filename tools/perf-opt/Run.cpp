@@ -5,7 +5,10 @@
 #include "formats/Hardware.h"
 #include "formats/Perfetto.h"
 #include "formats/models/Models.h"
+#include "passes/reports/PageData.h"
+#include "passes/reports/Parts.h"
 #include "passes/reports/Studies.h"
+#include "passes/reports/html/Page.h"
 #include "passes/system/Links.h"
 #include "tools/perf-opt/Chakra.h"
 #include "tools/perf-opt/Timeloop.h"
@@ -140,13 +143,13 @@ llvm::Error Run::enterCluster() {
   return llvm::Error::success();
 }
 
-llvm::Error Run::priceLinks(Report &report) const {
+static llvm::Error priceLinks(Report &report, const Cluster &cluster) {
   llvm::Expected<Overhead> links =
-      systems::priceCollectives(report.graph, report.costs, *cluster);
+      systems::priceCollectives(report.graph, report.costs, cluster);
   if (!links)
     return links.takeError();
   report.assumptions.push_back(
-      "The figures are of one device of " + cluster->name +
+      "The figures are of one device of " + cluster.name +
       (links->time == Seconds()
            ? ", since the workload has no collectives; for a training step on "
              "all of them, give a key such as --set train.tp=2."
@@ -164,14 +167,11 @@ llvm::Error Run::priceLinks(Report &report) const {
                                          }),
                            {links->component, links->energy});
   totals.overheads.push_back(std::move(*links));
-  llvm::append_range(report.assumptions, cluster->assumptions);
+  llvm::append_range(report.assumptions, cluster.assumptions);
   return llvm::Error::success();
 }
 
-llvm::Error Run::prepare() {
-  const llvm::StringRef output = flags.output;
-  if (llvm::Error error = prepareOutputs())
-    return error;
+llvm::Error Run::startWatch() {
   std::optional<Seconds> timeLimit;
   if (!flags.timeLimit.empty())
     if (llvm::Error error =
@@ -179,6 +179,25 @@ llvm::Error Run::prepare() {
       return error;
 
   watch.emplace(timeLimit, stop);
+  return llvm::Error::success();
+}
+
+DoublingWatch Run::doublingWatch() {
+  return {[this] { return watch->shouldStop(); },
+          [this](size_t done, size_t total) { watch->doubled(done, total); }};
+}
+
+void Run::warnIfInterrupted() const {
+  if (watch->interrupted())
+    llvm::errs() << "warning: interrupted; these are the best results so far\n";
+}
+
+llvm::Error Run::prepare() {
+  const llvm::StringRef output = flags.output;
+  if (llvm::Error error = prepareOutputs())
+    return error;
+  if (llvm::Error error = startWatch())
+    return error;
   host.shouldStop = [this] { return watch->shouldStop(); };
   host.progress = [this](size_t done, size_t total) {
     watch->progress(done, total);
@@ -234,6 +253,56 @@ llvm::Expected<std::string> Run::study(Report &report) const {
   return mappings + renderStudies(report);
 }
 
+DoublingStudy Run::doubleCluster(const Report &report) {
+  llvm::Expected<std::vector<Resource>> resources =
+      deviceResources(*cluster, host.settings.run);
+  if (resources && llvm::any_of(report.graph.ops, [](const GraphOp &op) {
+        return op.collective.has_value();
+      }))
+    llvm::append_range(*resources, linkResources(*cluster));
+  const auto estimate = [&](const Resource &doubled) -> llvm::Expected<Trial> {
+    std::vector<std::string> overrides = flags.settings().overrides;
+    llvm::append_range(overrides, doubled.assignments);
+    llvm::Expected<Cluster> changed = loadCluster(flags.arch, overrides);
+    if (!changed)
+      return changed.takeError();
+    llvm::Expected<Report> again =
+        estimateAgain(report, changed->deviceOverrides);
+    if (!again)
+      return again.takeError();
+    if (llvm::Error error = priceLinks(*again, *changed))
+      return error;
+    return trialOf(*again);
+  };
+  DoublingStudy study = startDoubling(report);
+  tryDoublings(study, std::move(resources), estimate, doublingWatch());
+  return study;
+}
+
+std::string Run::addReports(const Report &report,
+                            std::vector<OutputFile> &files) {
+  Bottlenecks found;
+  if (flags.asksForDoubling()) {
+    found = findBottlenecks(report);
+    found.addDoubling(cluster
+                          ? doubleCluster(report)
+                          : studyDoubling(report, doublingWatch().progress));
+  }
+  for (const std::string &path : flags.reports) {
+    const Renderer render = llvm::cantFail(rendererFor(path));
+    if (isPage(path))
+      files.push_back({path, renderPage(pageData(report, found))});
+    else if (render == &renderJson && flags.bottlenecks)
+      files.push_back(
+          {path, renderJsonWith(report,
+                                llvm::json::Object{
+                                    {"bottlenecks", bottlenecksJson(found)}})});
+    else
+      files.push_back({path, render(report)});
+  }
+  return flags.bottlenecks ? renderBottlenecks(found) : "";
+}
+
 llvm::Error Run::finish(std::optional<OutputFile> ir, bool withSummary) {
   if (llvm::Error error = flags.checkUsed(host))
     return error;
@@ -248,7 +317,7 @@ llvm::Error Run::finish(std::optional<OutputFile> ir, bool withSummary) {
     if (!tables)
       return tables.takeError();
     if (cluster)
-      if (llvm::Error error = priceLinks(report))
+      if (llvm::Error error = priceLinks(report, *cluster))
         return error;
     const std::string links = systems::renderCollectives(
         report.graph, report.costs, "Collectives", true);
@@ -265,8 +334,7 @@ llvm::Error Run::finish(std::optional<OutputFile> ir, bool withSummary) {
                                   cluster ? cluster->devices : 1),
               flags, files, text))
         return error;
-    for (const std::string &path : flags.reports)
-      files.push_back({path, llvm::cantFail(rendererFor(path))(report)});
+    text += addReports(report, files);
     if (!flags.trace.empty())
       files.push_back(
           {flags.trace, links.empty()
@@ -280,8 +348,7 @@ llvm::Error Run::finish(std::optional<OutputFile> ir, bool withSummary) {
     files.push_back(std::move(*ir));
   if (llvm::Error error = writeOutputs(files))
     return error;
-  if (watch->interrupted())
-    llvm::errs() << "warning: interrupted; these are the best results so far\n";
+  warnIfInterrupted();
   (irIsShown ? llvm::errs() : llvm::outs()) << text;
   return llvm::Error::success();
 }

@@ -3,7 +3,7 @@
 #ifndef PERF_TOOLS_PERF_OPT_RUN_H
 #define PERF_TOOLS_PERF_OPT_RUN_H
 
-#include "arch-specs/Cluster.h"
+#include "passes/reports/Bottlenecks.h"
 #include "tools/perf-opt/Flags.h"
 #include "tools/perf-opt/Watch.h"
 
@@ -24,6 +24,12 @@ public:
   /// The part of that which is about threads and outputs.
   llvm::Error prepareOutputs();
 
+  /// Starts the clock of `--time-limit`.
+  llvm::Error startWatch();
+  /// These need that to have been done.
+  DoublingWatch doublingWatch();
+  void warnIfInterrupted() const;
+
   bool singleThreaded() const { return threadCount == 1; }
 
   /// Runs the studies and writes every output, or none. `ir` is the module and
@@ -35,7 +41,12 @@ private:
   llvm::Error limitThreads();
   /// Makes the device of the cluster that `--arch` names the host's hardware.
   llvm::Error enterCluster();
-  llvm::Error priceLinks(Report &report) const;
+  /// Doubles the resources of the cluster's device, and its links if `report`
+  /// has collectives.
+  DoublingStudy doubleCluster(const Report &report);
+  /// Adds the files of `--report` to `files`. Returns the text of
+  /// `--bottlenecks`.
+  std::string addReports(const Report &report, std::vector<OutputFile> &files);
   /// Returns the text of the mappings and of the studies.
   llvm::Expected<std::string> study(Report &report) const;
 

@@ -1,6 +1,7 @@
 #include "tools/perf-opt/Scenario.h"
 
-#include "passes/system/Study.h"
+#include "passes/reports/html/Page.h"
+#include "passes/system/Limits.h"
 #include "tools/perf-opt/Chakra.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -21,11 +22,12 @@ bool asksForScenario(const Flags &flags) {
 
 static Error checkFlags(const Flags &flags) {
   static constexpr StringRef read[] = {
-      "scenario", "arch",  "set",     "dim",         "precision",
-      "entry",    "kind",  "profile", "fusion",      "run",
-      "report",   "trace", "threads", "emit-chakra", "capacity"};
+      "scenario", "arch",        "set",      "dim",        "precision", "entry",
+      "kind",     "profile",     "fusion",   "run",        "report",    "trace",
+      "threads",  "emit-chakra", "capacity", "bottlenecks"};
   for (const auto &[name, option] : llvm::cl::getRegisteredOptions())
-    if (option->getNumOccurrences() > 0 && !llvm::is_contained(read, name))
+    if (option->getNumOccurrences() > 0 && !llvm::is_contained(read, name) &&
+        !(option == &flags.timeLimit && flags.asksForDoubling()))
       return makeError({}, (name.size() > 1 ? "--" : "-") + name +
                                " would have no effect on a scenario");
   if (!flags.strays.empty())
@@ -87,8 +89,23 @@ static Error applyFlags(const Flags &flags, Scenario &scenario) {
   return scenario.check();
 }
 
-Error runScenario(const Flags &flags) {
+static std::string renderReport(const systems::Study &study,
+                                const Bottlenecks &found, const Flags &flags,
+                                StringRef path) {
+  if (isPage(path))
+    return renderPage(pageData(study, found));
+  if (llvm::sys::path::extension(path).equals_insensitive(".csv"))
+    return renderCsv(study);
+  llvm::json::Object report = jsonReport(study);
+  if (flags.bottlenecks)
+    report["bottlenecks"] = bottlenecksJson(found);
+  return systems::renderJson(std::move(report));
+}
+
+Error runScenario(const Flags &flags, Run &run) {
   if (Error error = checkFlags(flags))
+    return error;
+  if (Error error = run.startWatch())
     return error;
   const InputGuard guard;
   Expected<Scenario> scenario = Scenario::load(flags.scenario);
@@ -100,14 +117,19 @@ Error runScenario(const Flags &flags) {
   if (!study)
     return study.takeError();
 
-  std::vector<OutputFile> files;
-  for (const std::string &path : flags.reports) {
-    const bool isCsv = llvm::sys::path::extension(path).lower() == ".csv";
-    files.push_back({path, isCsv ? renderCsv(*study) : renderJson(*study)});
+  Bottlenecks found;
+  if (flags.asksForDoubling()) {
+    found = findBottlenecks(*study);
+    found.addDoubling(studyDoubling(*study, run.doublingWatch()));
   }
+  std::vector<OutputFile> files;
+  for (const std::string &path : flags.reports)
+    files.push_back({path, renderReport(*study, found, flags, path)});
   if (!flags.trace.empty())
     files.push_back({flags.trace, renderTrace(*study)});
   std::string text = renderSummary(*study);
+  if (flags.bottlenecks)
+    text += renderBottlenecks(found);
   if (!flags.emitChakra.empty()) {
     const auto &outcome = study->runs.front().outcome;
     if (!outcome || !outcome->ranks)
@@ -121,6 +143,7 @@ Error runScenario(const Flags &flags) {
       return makeError({file.path}, "the output would overwrite an input");
   if (Error error = writeOutputs(files))
     return error;
+  run.warnIfInterrupted();
   (flags.trace == "-" ? llvm::errs() : llvm::outs()) << text;
   return Error::success();
 }

@@ -3,7 +3,7 @@
 #ifndef PERF_TOOLS_PERF_OPT_SCENARIO_H
 #define PERF_TOOLS_PERF_OPT_SCENARIO_H
 
-#include "tools/perf-opt/Flags.h"
+#include "tools/perf-opt/Run.h"
 
 namespace perf {
 
@@ -12,7 +12,7 @@ bool asksForScenario(const Flags &flags);
 
 /// Runs it with the flags over its keys, writes every output or none, and
 /// prints the summary.
-llvm::Error runScenario(const Flags &flags);
+llvm::Error runScenario(const Flags &flags, Run &run);
 
 } // namespace perf
 

@@ -56,19 +56,25 @@ void Watch::draw(Seconds now) {
     return;
   nextDraw = now + drawInterval;
   drawn = true;
-  llvm::errs() << wipeLine << "Searching: " << searchesDone << " of "
-               << searches << " distinct layers, "
+  llvm::errs() << wipeLine << (doubling ? "Doubling: " : "Searching: ")
+               << searchesDone << " of " << searches
+               << (doubling ? " resources, " : " distinct layers, ")
                << llvm::format("%.1f s", now.value)
                << (interrupted() ? "; stopping"
                                  : "; Ctrl-C takes the best so far");
 }
 
-void Watch::progress(size_t done, size_t total) {
+void Watch::progress(size_t done, size_t total) { count(done, total, false); }
+
+void Watch::doubled(size_t done, size_t total) { count(done, total, true); }
+
+void Watch::count(size_t done, size_t total, bool ofResources) {
   const std::scoped_lock lock(mutex);
   if (done == 0 && !stop)
     catchInterrupts();
   searchesDone = done;
   searches = total;
+  doubling = ofResources;
   draw(elapsed());
   if (done == total && std::exchange(drawn, false))
     llvm::errs() << wipeLine;

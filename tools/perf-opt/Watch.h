@@ -23,12 +23,15 @@ public:
 
   /// A `ProgressFn`. The line is wiped when `done` reaches `total`.
   void progress(size_t done, size_t total);
+  /// The same for resources that are doubled.
+  void doubled(size_t done, size_t total);
   /// For `SearchOptions::shouldStop`; any thread may call it.
   bool shouldStop();
   /// Whether Ctrl-C was pressed.
   bool interrupted() const;
 
 private:
+  void count(size_t done, size_t total, bool ofResources);
   Seconds elapsed() const;
   void draw(Seconds now);
 
@@ -40,7 +43,7 @@ private:
   /// Guards the members below it, and the line.
   std::mutex mutex;
   size_t searchesDone = 0, searches = 0;
-  bool drawn = false;
+  bool drawn = false, doubling = false;
 };
 
 } // namespace perf
