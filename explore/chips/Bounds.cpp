@@ -2,17 +2,17 @@
 
 #include "arch-specs/Resident.h"
 #include "cost-models/Compose.h"
-#include "cost-models/Modes.h"
 #include "cost-models/sparse/Effects.h"
 #include "cost-models/sparse/Footprint.h"
 #include "mapper/floor/Floor.h"
 #include "mapper/fusion/Cut.h"
+#include "mapper/fusion/Flow.h"
 #include "mapper/fusion/Pass.h"
 #include "mapper/search/Shape.h"
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <cmath>
+#include <map>
 
 namespace perf::explore {
 namespace {
@@ -62,6 +62,14 @@ leastOverWeights(const GraphOp &op,
   return least.value_or(RunBound());
 }
 
+/// Whether `pass` of `op` takes a mapping from the mapspace. One that the
+/// program has mapped or tiled need not.
+static bool isSearched(const GraphOp &op, const fusion::BoundPass &pass) {
+  return !op.plan && !op.schedule &&
+         !llvm::errorToBool(verifyProblem(pass.problem)) &&
+         !llvm::errorToBool(sparse::checkFormats(pass.problem, pass.arch));
+}
+
 /// Of the contraction `op`, under any plan in `mapspace`.
 static RunBound boundContraction(const GraphOp &op, const Accelerator &arch,
                                  const Mapspace &mapspace,
@@ -71,9 +79,7 @@ static RunBound boundContraction(const GraphOp &op, const Accelerator &arch,
         llvm::expectedToOptional(fusion::bindPass(op, weight, arch));
     if (!pass)
       return std::nullopt;
-    // A program's own tiles need not be in the mapspace.
-    if (op.schedule || llvm::errorToBool(verifyProblem(pass->problem)) ||
-        llvm::errorToBool(sparse::checkFormats(pass->problem, pass->arch)))
+    if (!isSearched(op, *pass))
       return RunBound();
     const CostFloor floor =
         floorOf(pass->problem, pass->arch, mapspace, tables);
@@ -115,6 +121,30 @@ static bool prefetches(const Graph &graph) {
       graph.ops, [](const GraphOp &op) { return op.fusion.prefetch != 0; });
 }
 
+/// For each tensor, whether it is sure to be read from the outermost memory by
+/// every op that needs it.
+static std::vector<bool> findStreamed(const Graph &graph,
+                                      const Accelerator &arch, bool isWarm) {
+  std::vector<bool> streamed;
+  for (const GraphTensor &tensor : graph.tensors)
+    streamed.push_back(tensor.kind == TensorKind::Parameter);
+  for (const GraphOp &op : graph.ops)
+    for (const unsigned tensor : op.outputs)
+      streamed[tensor] = false;
+  for (const unsigned tensor :
+       fusion::chooseResidents(fusion::Flow(graph, arch), isWarm))
+    streamed[tensor] = false;
+  return streamed;
+}
+
+/// Of the vector unit's lanes alone, as if no operand moved.
+static RunBound boundLanes(const GraphOp &op, const Accelerator &arch) {
+  OperandHomes nowhere;
+  nowhere.inputs.resize(op.inputs.size());
+  nowhere.outputs.resize(op.outputs.size());
+  return boundOf(priceVectorWork(*op.kernel, arch, nowhere));
+}
+
 /// The time of a search grows with this.
 static double countTiles(const LoopNest &nest) {
   double tiles = 1;
@@ -130,32 +160,54 @@ Bounds::~Bounds() = default;
 RunBound Bounds::ofGraph(const Graph &graph, const Accelerator &arch,
                          const SearchOptions &options) const {
   if (prefetches(graph))
-    return underAnyFusion(graph, arch);
+    return underAnyFusion(graph, arch, options, /*isWarm=*/true);
   return totalOf(boundLayers(graph, arch, AcceleratorDevice(arch, options),
                              options.mapspace, *tables));
 }
 
-RunBound Bounds::underAnyFusion(const Graph &graph, const Accelerator &arch) {
-  const auto units = double(arch.instances(arch.stages.size()));
+RunBound Bounds::underAnyFusion(const Graph &graph, const Accelerator &arch,
+                                const SearchOptions &options,
+                                bool isWarm) const {
+  const bool isGiven = llvm::any_of(
+      graph.ops, [](const GraphOp &op) { return op.fusion != Fusion(); });
+  const std::vector<bool> streamed =
+      isGiven ? std::vector<bool>(graph.tensors.size())
+              : findStreamed(graph, arch, isWarm);
+  const AcceleratorDevice device(arch, options);
+  const std::vector<unsigned> classes = classifyOps(graph);
+  std::map<std::tuple<unsigned, unsigned, bool>, CostFloor> floors;
+
   RunBound total;
-  for (const GraphOp &op : graph.ops) {
-    const auto *nest = op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
-    if (!nest || !nest->isContraction())
+  Seconds loading;
+  for (const auto [op, number] : llvm::zip_equal(graph.ops, classes)) {
+    if (!op.kernel)
       continue;
-    const auto macsAlone = [&](unsigned weight) -> std::optional<RunBound> {
-      const std::optional<Problem> problem =
-          llvm::expectedToOptional(bindProblem(*nest, arch, weight));
-      if (!problem || sparse::hasEffects(*problem, arch))
-        return RunBound();
-      const Compute mode = modeFor(arch, *nest, weight);
-      const double macs = search::volumeOf(search::sizesOf(*problem));
-      return RunBound{macs * mode.cyclesEach() / units / arch.clock,
-                      mode.energy * macs};
+    const double runs = double(op.count) * margin;
+    total = plus(total, boundLanes(op, arch), runs);
+    if (!device.needsPlan(*op.kernel))
+      continue;
+    const bool hasParameter =
+        weightChoices(std::get<LoopNest>(*op.kernel)).size() == 1;
+    const auto boundPasses = [&](unsigned weight) -> std::optional<RunBound> {
+      const bool streams = hasParameter && weight < op.inputs.size() &&
+                           streamed[op.inputs[weight]];
+      const auto [known, isNew] = floors.try_emplace({number, weight, streams});
+      CostFloor &floor = known->second;
+      if (isNew) {
+        const std::optional<fusion::BoundPass> whole = llvm::expectedToOptional(
+            fusion::bindPass({.kernel = op.kernel}, weight, arch));
+        if (whole && isSearched(op, *whole) &&
+            !sparse::hasEffects(whole->problem, whole->arch))
+          floor =
+              floorOf(whole->problem, whole->arch, options.mapspace, *tables,
+                      FusionOutlook{!streams, isGiven || !hasParameter});
+      }
+      loading += floor.loadCycles * runs / arch.clock;
+      return RunBound{floor.cycles / arch.clock, floor.energy};
     };
-    total =
-        plus(total, leastOverWeights(op, macsAlone), double(op.count) * margin);
+    total = plus(total, leastOverWeights(op, boundPasses), runs);
   }
-  return total;
+  return {std::max(total.latency, loading), total.energy};
 }
 
 std::optional<RunBound>

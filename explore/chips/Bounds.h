@@ -31,8 +31,10 @@ public:
   RunBound ofGraph(const Graph &graph, const Accelerator &arch,
                    const SearchOptions &options) const;
 
-  /// A far weaker bound, which holds however `graph` is fused later.
-  static RunBound underAnyFusion(const Graph &graph, const Accelerator &arch);
+  /// A weaker bound, which holds however `graph` is fused later. If `isWarm`,
+  /// an earlier run may have left weights on chip.
+  RunBound underAnyFusion(const Graph &graph, const Accelerator &arch,
+                          const SearchOptions &options, bool isWarm) const;
 
   /// Gives `graph` the plans that `planGraph` would, one kernel at a time, and
   /// shows `isEnough` a tighter bound before each. Returns the first bound that

@@ -115,9 +115,11 @@ std::vector<RunBound> ChipEvaluator::boundsOn(const Design &design) const {
   for (const auto [index, workload] : llvm::enumerate(design.workloads)) {
     const Setup setup = design.setupFor(index);
     const Graph &graph = workload.lowered->graph;
-    known.push_back(isPlain(design, index)
+    const std::string &fusion = setup.settings.fusion;
+    known.push_back(fusion == "none"
                         ? bounds.ofGraph(graph, setup.arch, setup.search)
-                        : Bounds::underAnyFusion(graph, setup.arch));
+                        : bounds.underAnyFusion(graph, setup.arch, setup.search,
+                                                fusion == "resident"));
   }
   return known;
 }

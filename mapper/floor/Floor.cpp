@@ -4,6 +4,7 @@
 #include "mapper/floor/Floor.h"
 
 #include "cost-models/sparse/Effects.h"
+#include "mapper/fusion/Memories.h"
 #include "mapper/search/Layout.h"
 #include "mapper/search/Prices.h"
 #include "mapper/search/Shape.h"
@@ -43,6 +44,14 @@ static double leastElements(const Problem &problem, Slot slot) {
   return elements;
 }
 
+/// The innermost memory that fusion may make the home of a tensor, or else 0.
+static unsigned lastHomeOf(const Accelerator &arch) {
+  unsigned last = fusion::weightMemory(arch).value_or(0);
+  for (const unsigned stage : fusion::groupMemories(arch))
+    last = std::max(last, stage);
+  return last;
+}
+
 namespace {
 /// Picojoules and cycles, in the lanes of `Prices`.
 using Sums = llvm::SmallVector<double, 8>;
@@ -76,8 +85,10 @@ struct Branch {
 class FloorWalk {
 public:
   FloorWalk(const Problem &problem, const Accelerator &arch,
-            const Mapspace &mapspace, FloorTables &tables)
+            const Mapspace &mapspace, FloorTables &tables,
+            std::optional<FusionOutlook> outlook)
       : problem(problem), arch(arch), mapspace(mapspace), tables(tables),
+        outlook(outlook), lastHome(outlook ? lastHomeOf(arch) : 0),
         prices(problem, arch), macs(volumeOf(sizesOf(problem))),
         countsRoom(isPerfect() && !mapspace.uneven &&
                    !sparse::hasEffects(problem, arch)) {
@@ -114,13 +125,23 @@ public:
           own.keepable |= storage.keep;
         }
     }
-    visit({.sums = Sums(prices.laneCount())});
+    Branch root{.sums = Sums(prices.laneCount())};
+    if (outlook && outlook->cutsSums)
+      root.next.summing = macs;
+    visit(root);
   }
 
   CostFloor result() const {
     if (std::isinf(leastEnergy))
       return {};
-    return {picojoules(leastEnergy * margin), std::ceil(leastCycles * margin)};
+    CostFloor floor{picojoules(leastEnergy * margin),
+                    std::ceil(leastCycles * margin)};
+    if (streamsWeights())
+      floor.loadCycles =
+          least[WeightSlot] * margin *
+          *llvm::max_element(llvm::drop_begin(
+              prices.serve(0, WeightSlot, /*stalls=*/false).each));
+    return floor;
   }
 
 private:
@@ -139,12 +160,18 @@ private:
     return mapspace.factors == Mapspace::Factors::Perfect;
   }
 
+  bool streamsWeights() const {
+    return outlook && !outlook->keepsWeights && homes[WeightSlot] == 0;
+  }
+
   /// Charges the memory at `place` for `count` elements of `slot`.
   void charge(Sums &sums, const Price &price, Place place, Slot slot,
               double count) const {
     const double firstUses =
         slot == OutputSlot ? std::min(count, least[slot] * place.summing) : 0;
-    for (unsigned lane = 0; lane < sums.size(); ++lane)
+    // Weights may be prefetched, which takes energy but no time.
+    const bool isHidden = outlook && place.stage == 0 && slot == WeightSlot;
+    for (unsigned lane = 0; lane < (isHidden ? 1 : sums.size()); ++lane)
       sums[lane] += (price.each[lane] * count -
                      std::max(price.credit[lane], 0.0F) * firstUses) /
                     (lane == energyLane ? 1 : place.instances);
@@ -188,6 +215,13 @@ private:
     for (const Slot slot : allSlots)
       if (contains(slots, slot) && homes[slot] != stage)
         arriving |= maskOf(slot);
+    if (stage <= lastHome) {
+      if (contains(arriving, WeightSlot) && streamsWeights() &&
+          branch.keepers[WeightSlot].stage == 0)
+        charge(branch.sums, prices.serve(0, WeightSlot, /*stalls=*/false), {},
+               WeightSlot, least[WeightSlot]);
+      arriving = 0;
+    }
     Sums best(branch.sums.size(), HUGE_VAL);
     for (const ArrivalRates &rates : ratesAt(stage, arriving)) {
       Sums sums = branch.sums;
@@ -254,6 +288,8 @@ private:
   const Accelerator &arch;
   const Mapspace &mapspace;
   FloorTables &tables;
+  std::optional<FusionOutlook> outlook;
+  unsigned lastHome;
   Prices prices;
   double macs;
   /// Tiles are even and dense, and divide the problem.
@@ -267,14 +303,36 @@ private:
 };
 } // namespace
 
+/// Lets `arch` do all that a fused pass may do on it.
+static void loosenForFusion(Accelerator &arch) {
+  const unsigned lastHome = lastHomeOf(arch);
+  for (const unsigned stage : fusion::groupMemories(arch))
+    std::get<Memory>(arch.stages[stage]).holds |= maskOf(OutputSlot);
+  for (unsigned stage = 1; stage <= lastHome; ++stage)
+    if (auto *memory = std::get_if<Memory>(&arch.stages[stage]))
+      memory->dedicated = false;
+  // A pass has other sizes, and its dimensions may take other roles.
+  llvm::erase_if(arch.constraints, [&](const Constraint &constraint) {
+    return constraint.stage <= lastHome ||
+           !std::holds_alternative<KeepRule>(constraint.rule);
+  });
+  // A prefetch takes its time at the read rate off the slowest port.
+  auto &outermost = std::get<Memory>(arch.stages[0]);
+  outermost.writeRate.reset();
+  if (outermost.readRate)
+    outermost.sharedRate.reset();
+}
+
 CostFloor floorOf(const Problem &problem, const Accelerator &arch,
-                  const Mapspace &mapspace, FloorTables &tables) {
+                  const Mapspace &mapspace, FloorTables &tables,
+                  std::optional<FusionOutlook> outlook) {
   Mapspace widened = mapspace;
+  std::optional<Accelerator> looser;
   std::vector<AllowedSpace> spaces = {AllowedSpace(arch.stages.size())};
-  if (!arch.constraints.empty()) {
+  if (outlook || !arch.constraints.empty()) {
     // Conditions need the solver, and one may make a tensor bypass its memory.
-    Accelerator looser = arch;
-    llvm::erase_if(looser.constraints, [&](const Constraint &constraint) {
+    looser = arch;
+    llvm::erase_if(looser->constraints, [&](const Constraint &constraint) {
       const bool isCondition =
           std::holds_alternative<RequireRule>(constraint.rule);
       widened.freeBypass |= isCondition;
@@ -283,11 +341,13 @@ CostFloor floorOf(const Problem &problem, const Accelerator &arch,
              (std::holds_alternative<BoundRule>(constraint.rule) &&
               mapspace.factors != Mapspace::Factors::Perfect);
     });
-    if (llvm::errorToBool(compileConstraints(problem, looser, sizesOf(problem))
+    if (outlook)
+      loosenForFusion(*looser);
+    if (llvm::errorToBool(compileConstraints(problem, *looser, sizesOf(problem))
                               .moveInto(spaces)))
       return {};
   }
-  FloorWalk walk(problem, arch, widened, tables);
+  FloorWalk walk(problem, looser ? *looser : arch, widened, tables, outlook);
   for (const AllowedSpace &rules : spaces)
     walk.run(rules);
   return walk.result();

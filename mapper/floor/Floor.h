@@ -12,12 +12,25 @@ namespace perf {
 struct CostFloor {
   Joules energy;
   double cycles = 0;
+  /// Of a fused contraction: the time for which the outermost memory reads its
+  /// weights, while it runs or before.
+  double loadCycles = 0;
+};
+
+/// What is known of the way that a contraction will be fused.
+struct FusionOutlook {
+  /// Its weights may be on chip before it runs, other than by prefetch.
+  bool keepsWeights = true;
+  /// Its passes may each take a part of its sums.
+  bool cutsSums = true;
 };
 
 /// No mapping in `mapspace` truly takes less energy, and none fewer cycles. It
-/// is 0 if there is seen to be no mapping. `tables` only save time.
+/// is 0 if there is seen to be no mapping. With an `outlook` that holds of all
+/// the passes of any fusion of a dense problem. `tables` only save time.
 CostFloor floorOf(const Problem &problem, const Accelerator &arch,
-                  const Mapspace &mapspace, FloorTables &tables);
+                  const Mapspace &mapspace, FloorTables &tables,
+                  std::optional<FusionOutlook> outlook = std::nullopt);
 
 } // namespace perf
 

@@ -159,4 +159,32 @@ bool Flow::finishesSums(size_t op, const Mapping &mapping) const {
   return true;
 }
 
+/// The most of the memory of weights that resident ones may take.
+static constexpr double residentShare = 0.75;
+
+std::vector<unsigned> chooseResidents(const Flow &flow, bool isWarm) {
+  const std::optional<unsigned> stage = weightMemory(flow.arch);
+  std::vector<unsigned> tensors;
+  for (unsigned tensor = 0; stage && tensor < flow.graph.tensors.size();
+       ++tensor)
+    if (const Flow::Use &use = flow.use(tensor);
+        use.canReside && use.reads > (isWarm ? 0 : 1.5))
+      tensors.push_back(tensor);
+  llvm::stable_sort(tensors, [&](unsigned a, unsigned b) {
+    return flow.use(a).reads > flow.use(b).reads;
+  });
+  std::vector<unsigned> chosen;
+  double taken = 0;
+  for (const unsigned tensor : tensors) {
+    const double bits = double(flow.graph.tensors[tensor].elements) *
+                        flow.widthIn(*stage, tensor);
+    if (taken + bits > capacityOf(flow.arch, *stage) * residentShare)
+      continue;
+    taken += bits;
+    chosen.push_back(tensor);
+  }
+  llvm::sort(chosen);
+  return chosen;
+}
+
 } // namespace perf::fusion

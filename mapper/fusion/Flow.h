@@ -67,6 +67,10 @@ private:
   std::vector<Use> uses;
 };
 
+/// The parameters that gain from staying on chip, most often read first, as
+/// far as they fit. They are in the graph's order.
+std::vector<unsigned> chooseResidents(const Flow &flow, bool isWarm);
+
 } // namespace perf::fusion
 
 #endif // PERF_MAPPER_FUSION_FLOW_H

@@ -22,35 +22,6 @@ constexpr double wideShare = 0.25;
 constexpr size_t batchSize = 8;
 /// Groups are kept short enough that kernels x reach^2 is at most this.
 constexpr double mostListed = 262'144;
-/// The most of the memory of weights that resident ones may take.
-constexpr double residentShare = 0.75;
-
-/// The parameters that gain from staying on chip, most often read first, as
-/// far as they fit.
-static std::vector<unsigned> chooseResidents(const Flow &flow, bool isWarm) {
-  const std::optional<unsigned> stage = weightMemory(flow.arch);
-  std::vector<unsigned> tensors;
-  for (unsigned tensor = 0; stage && tensor < flow.graph.tensors.size();
-       ++tensor)
-    if (const Flow::Use &use = flow.use(tensor);
-        use.canReside && use.reads > (isWarm ? 0 : 1.5))
-      tensors.push_back(tensor);
-  llvm::stable_sort(tensors, [&](unsigned a, unsigned b) {
-    return flow.use(a).reads > flow.use(b).reads;
-  });
-  std::vector<unsigned> chosen;
-  double taken = 0;
-  for (const unsigned tensor : tensors) {
-    const double bits = double(flow.graph.tensors[tensor].elements) *
-                        flow.widthIn(*stage, tensor);
-    if (taken + bits > capacityOf(flow.arch, *stage) * residentShare)
-      continue;
-    taken += bits;
-    chosen.push_back(tensor);
-  }
-  llvm::sort(chosen);
-  return chosen;
-}
 
 namespace {
 
