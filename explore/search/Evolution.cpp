@@ -147,7 +147,7 @@ private:
 llvm::Error searchByEvolution(const Sweep &sweep, Ledger &ledger) {
   const size_t budget =
       std::min<double>(sweep.evaluations, countCombinations(sweep));
-  const size_t size = std::clamp<size_t>(budget / 12, 8, 256);
+  const size_t size = std::clamp<size_t>(std::sqrt(budget), 8, 256);
   ledger.expect(budget);
 
   Breeder breeder(sweep);
