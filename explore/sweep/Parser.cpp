@@ -138,6 +138,12 @@ static std::optional<Variable> findVariable(const Sweep &sweep,
   return std::nullopt;
 }
 
+static bool isPresent(const Variable &variable) {
+  return llvm::any_of(variable.values, [](const YamlNode &value) {
+    return value.kind != YamlNode::Null;
+  });
+}
+
 /// The name that starts `text`. It holds a '-' only if a key does.
 static StringRef nameAt(const Sweep &sweep, StringRef text) {
   const StringRef whole = text.take_while(
@@ -146,14 +152,17 @@ static StringRef nameAt(const Sweep &sweep, StringRef text) {
   if (whole == plain)
     return plain;
   const std::optional<Variable> variable = findVariable(sweep, whole);
-  return variable && variable->values[0].kind != YamlNode::Null ? whole : plain;
+  return variable && isPresent(*variable) ? whole : plain;
 }
 
 bool namesKey(const Sweep &sweep, StringRef text) {
   text = text.take_front(longestCondition);
   while (!text.empty()) {
     const StringRef name = nameAt(sweep, text);
-    if (!name.empty() && findVariable(sweep, name))
+    // A figure's name may start with a key, as 'serve.capacity' is both.
+    if (const auto variable =
+            name.empty() ? std::nullopt : findVariable(sweep, name);
+        variable && (isPresent(*variable) || name.ends_with("]")))
       return true;
     text = text.drop_front(std::max<size_t>(name.size(), 1));
   }
@@ -455,9 +464,7 @@ Operand Parser::key() {
                       "and '" +
                           name + "' is not one; " + suggest(name, keys));
   }
-  if (llvm::all_of(result.variable->values, [](const YamlNode &value) {
-        return value.kind == YamlNode::Null;
-      }))
+  if (!isPresent(*result.variable))
     return fail(name, "no value has a part '" + name +
                           "'; a list's items count from 0");
   rest = rest.drop_front(name.size());

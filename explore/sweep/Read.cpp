@@ -1,5 +1,6 @@
 // Reads a sweep's file.
 
+#include "arch-specs/Dataflow.h"
 #include "explore/sweep/Require.h"
 #include "explore/sweep/Values.h"
 
@@ -154,22 +155,14 @@ static Error nameWorkloads(std::vector<SweptWorkload> &workloads) {
   return Error::success();
 }
 
-static Error readChips(const YamlNode &root, Sweep &sweep) {
-  const YamlNode *arch = given(root, "arch"),
-                 *workloads = given(root, "workloads");
-  if (!arch)
-    return root.error("a sweep needs 'arch' and 'workloads', or 'scenario'");
-  if (!workloads ||
-      (workloads->kind != YamlNode::Scalar && workloads->children.empty()))
-    return (workloads ? *workloads : root)
-        .error("a sweep of chips needs 'workloads', such as [model.mlir]");
-  Settings &settings = sweep.settings;
-  sweep.archLoc = arch->loc;
-  if (Error error = readPath(*arch, settings.arch))
-    return error;
-  if (const YamlNode *profile = given(root, "profile"))
-    if (Error error = readPath(*profile, settings.profile))
-      return error;
+/// Gives a flag's error the place of `node`.
+static Error placeAt(const YamlNode &node, Error error) {
+  return llvm::handleErrors(std::move(error), [&](const LocatedError &cause) {
+    return makeError(node.loc, cause.message, cause.notes);
+  });
+}
+
+static Error readMapping(const YamlNode &root, Settings &settings) {
   if (const YamlNode *objective = given(root, "objective"))
     if (Error error =
             objective->asChoice({"edp", "energy", "latency"}).takeError())
@@ -184,6 +177,39 @@ static Error readChips(const YamlNode &root, Sweep &sweep) {
   if (Error error = readFlags(given(root, "mapspace"), mapspace))
     return error;
   settings.mapspace = llvm::join(mapspace, ",");
+  if (const YamlNode *node = given(root, "mapspace"))
+    if (Error error = Mapspace::parse(settings.mapspace).takeError())
+      return placeAt(*node, std::move(error));
+  if (const YamlNode *node = given(root, "dataflow"))
+    if (Error error = parseDataflow(node->text, node->loc).takeError())
+      return error;
+  if (const YamlNode *node = given(root, "work_limit"))
+    return node->asNumber(1, 1e18).takeError();
+  return Error::success();
+}
+
+static Error readChips(const YamlNode &root, Sweep &sweep) {
+  const YamlNode *arch = given(root, "arch"),
+                 *workloads = given(root, "workloads");
+  const auto varied = llvm::find_if(
+      sweep.axes, [](const Axis &axis) { return sameKey(axis.key, "arch"); });
+  if (!arch && varied != sweep.axes.end())
+    arch = varied->values.data();
+  if (!arch)
+    return root.error("a sweep needs 'arch' and 'workloads', or 'scenario'");
+  if (!workloads ||
+      (workloads->kind != YamlNode::Scalar && workloads->children.empty()))
+    return (workloads ? *workloads : root)
+        .error("a sweep of chips needs 'workloads', such as [model.mlir]");
+  Settings &settings = sweep.settings;
+  sweep.archLoc = arch->loc;
+  if (Error error = readPath(*arch, settings.arch))
+    return error;
+  if (const YamlNode *profile = given(root, "profile"))
+    if (Error error = readPath(*profile, settings.profile))
+      return error;
+  if (Error error = readMapping(root, settings))
+    return error;
   if (Error error = readFlags(given(root, "run"), settings.run))
     return error;
 

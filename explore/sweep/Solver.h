@@ -18,11 +18,17 @@ public:
   std::optional<std::vector<unsigned>>
   refute(const Box &box, llvm::ArrayRef<unsigned> conditions);
 
+  /// So far, in Z3's own count, which is the same on every run.
+  uint64_t work() const { return spent; }
+
 private:
   struct Encoding;
   const Sweep &sweep;
   /// Made for the first question.
   std::unique_ptr<Encoding> encoding;
+  uint64_t spent = 0;
+  /// The work for one question. It doubles whenever it is not enough.
+  unsigned effort = 100'000;
   bool gaveUp = false;
 };
 

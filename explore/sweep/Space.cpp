@@ -21,8 +21,11 @@ using llvm::Twine;
 
 namespace perf::explore {
 
-/// Steps without a point before Z3 is asked. A question costs about as many.
+/// Steps without a point before Z3 is asked.
 static constexpr uint64_t patience = 2000;
+/// Z3 is slow on products, where intervals do well. So it gets as much time as
+/// they have had, and some more for each part that it proves empty. In steps:
+static constexpr uint64_t solverStep = 6, reward = 20'000;
 static constexpr uint64_t mostSteps = 40'000'000;
 
 std::vector<std::string> assignmentsOf(const Sweep &sweep, const Point &point) {
@@ -63,7 +66,9 @@ public:
   bool run(Visitor visitor, std::mt19937_64 *random = nullptr) {
     return run(all, visitor, random);
   }
-  bool isSpent() const { return steps > mostSteps; }
+  bool isSpent() const {
+    return steps + solverStep * solver.work() > mostSteps;
+  }
   /// For a search that found no point, or is spent.
   Error explain();
 
@@ -79,7 +84,7 @@ private:
   Point point;
   Visitor visitor;
   std::mt19937_64 *random = nullptr;
-  uint64_t steps = 0, lastHope = 0;
+  uint64_t steps = 0, lastHope = 0, rewards = 0;
 };
 } // namespace
 
@@ -115,7 +120,8 @@ bool Search::run(std::vector<unsigned> conditions, Visitor visitor,
 }
 
 bool Search::visit(ArrayRef<unsigned> conditions) {
-  if (++steps > mostSteps)
+  ++steps;
+  if (isSpent())
     return false;
   llvm::SmallVector<unsigned, 16> open;
   for (const unsigned condition : conditions) {
@@ -126,10 +132,12 @@ bool Search::visit(ArrayRef<unsigned> conditions) {
       open.push_back(condition);
   }
   if (!open.empty() && steps - lastHope > patience &&
+      solverStep * solver.work() < steps + rewards &&
       sizeOf(everyAxis) > patience) {
-    steps += patience;
-    if (solver.refute(box, open))
+    if (solver.refute(box, open)) {
+      rewards += reward;
       return true;
+    }
     lastHope = steps;
   }
 

@@ -78,6 +78,8 @@ static Interval combine(Tree::Op op, Interval a, Interval b) {
   }
   if (std::isnan(a.low) || std::isnan(b.low))
     return op >= Tree::AtMost ? Interval{0, 1} : Interval{};
+  if (op == Tree::Remainder && a.low >= 0 && a.high < 0.999 * b.low)
+    return a;
   if (op == Tree::Remainder ||
       (op == Tree::Divide && b.low <= 0 && b.high >= 0))
     return {};
