@@ -102,7 +102,13 @@ function shares(label, pairs, name, unit) {
  * Stacked columns of `items`, as `bars` takes them. Each stands at its number from `first`,
  * or from its `start` to its `end` on the axis `x`. A `limit` is drawn if it is near.
  */
-function columns(label, items, { x, unit, colourOf = colours(partNames(items)), first = 1, limit }) {
+function columns(label, items, {
+  x,
+  unit,
+  colourOf = colours(partNames(items)),
+  first = 1,
+  limit,
+}) {
   const half = items.length > 150 ? 0.5 : 0.4;
   const rows = items.flatMap((item, index) =>
     stacked(item.parts).map(({ name, from, to }) => ({
@@ -121,7 +127,9 @@ function columns(label, items, { x, unit, colourOf = colours(partNames(items)), 
   const layers = [{ type: "rect", name: "columns", rows }];
   if (isNumber(limit) && limit < 2 * most(up)) {
     const ends = [least(across), most(across)].map((at) => ({ x: at, y: limit }));
-    layers.push(...limitLayers(`capacity ${quantity(limit, unit)}`, ...ends, { align: "right", dy: -8 }));
+    layers.push(
+      ...limitLayers(`capacity ${quantity(limit, unit)}`, ...ends, { align: "right", dy: -8 }),
+    );
     up.push(limit);
   }
   const chart = plot({
@@ -158,8 +166,15 @@ function lines(label, series, x, y, { interpolate = "linear", dots = false, heig
     x: { values: all.map((point) => point.x), ...x },
     y: { values: all.map((point) => point.y), ...y },
     layers: [
-      ...drawn.map((rows, index) => ({ type: "line", name: `line${index}`, rows, style: { interpolate } })),
-      { type: "symbol", name: "dots", rows: all.map((point) => ({ ...point })), style: { opacity } },
+      ...drawn.map(
+        (rows, index) => ({ type: "line", name: `line${index}`, rows, style: { interpolate } }),
+      ),
+      {
+        type: "symbol",
+        name: "dots",
+        rows: all.map((point) => ({ ...point })),
+        style: { opacity },
+      },
     ],
   });
   return [chart, series.length > 1 && legend(series.map(({ name }) => name), colourOf)];
@@ -173,6 +188,10 @@ function timeline(label, { tracks = [], spans = [] } = {}) {
   const colourOf = colours(categories);
   const begin = least(known.map((span) => span.start_s));
   const length = most(known.map((span) => span.start_s + span.duration_s)) - begin;
+  // Where spans share a pixel, the rarer kind is on top.
+  const counts = new Map();
+  for (const category of categories) counts.set(category, (counts.get(category) ?? 0) + 1);
+  known.sort((a, b) => counts.get(b.category) - counts.get(a.category));
   const holder = element("div");
   const zooms = [1, 4, 16, 64, 256];
   const slider = Object.assign(element("input"), { type: "range", max: 1, step: "any", value: 0 });
@@ -193,7 +212,8 @@ function timeline(label, { tracks = [], spans = [] } = {}) {
           ["Starts", quantity(span.start_s, "s", 5)],
           ["Takes", quantity(span.duration_s, "s")],
         ];
-        const [x, x2] = [Math.max(from, span.start_s), Math.min(to, span.start_s + span.duration_s)];
+        const [x, x2] =
+          [Math.max(from, span.start_s), Math.min(to, span.start_s + span.duration_s)];
         return { x, x2, y: track - 0.4, y2: track + 0.4, colour: colourOf(span.category), tip };
       });
     const style = rows.length < 120 * tracks.length ? { stroke: "white", strokeWidth: 0.3 } : {};
@@ -213,5 +233,9 @@ function timeline(label, { tracks = [], spans = [] } = {}) {
     zoom = zooms[index];
     draw();
   });
-  return [element("div.controls", zoomer, element("label", "Position", slider)), holder, legend(categories, colourOf)];
+  return [
+    element("div.controls", zoomer, element("label", "Position", slider)),
+    holder,
+    legend(categories, colourOf),
+  ];
 }

@@ -69,7 +69,8 @@ function designDetails(sweep, point, figures, showReport) {
     element("h2", `Design ${point.id}`, element("span.standing", standingLabel(standingOf(point)))),
     facts(valuePairs(sweep, point)),
     facts(figures.map((figure) => [figure.label, figureText(point, figure)])),
-    point.status === "skipped" && element("p.note", "Its bounds put it off the frontier, so it was not evaluated."),
+    point.status === "skipped" &&
+      element("p.note", "Its bounds put it off the frontier, so it was not evaluated."),
     point.reason && warning("Failed", point.reason),
     point.unmet?.length > 0 && warning("Unmet", point.unmet.join("; ")),
     pages?.length > 0 && element("div.controls", button("Go to its full report", showReport)),

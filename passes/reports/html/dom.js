@@ -73,7 +73,8 @@ function tiles(figures) {
 
 function banner(kind, title, details) {
   const line = present(details).join(" · ");
-  return element("header", element("p.kind", kind), element("h1", title), line && element("p.note", line));
+  const note = line && element("p.note", line);
+  return element("header", element("p.kind", kind), element("h1", title), note);
 }
 
 function warning(title, text) {
@@ -88,7 +89,8 @@ function showTooltip(event, lines) {
   if (!lines) return;
   fill(tooltip, element("strong", lines[0]), facts(lines.slice(1)));
   const gap = 14;
-  const place = (at, size, room) => Math.max(0, at + gap + size > room ? at - gap - size : at + gap);
+  const place = (at, size, room) =>
+    Math.max(0, at + gap + size > room ? at - gap - size : at + gap);
   const { clientWidth, clientHeight } = document.documentElement;
   tooltip.style.left = `${place(event.clientX, tooltip.offsetWidth, clientWidth)}px`;
   tooltip.style.top = `${place(event.clientY, tooltip.offsetHeight, clientHeight)}px`;

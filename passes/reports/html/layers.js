@@ -5,7 +5,7 @@ function layersOf({ ops = [], page }) {
   return ops.map((op, index) => {
     const count = op.count ?? 1;
     const totals = { time_s: op.latency_s * count, energy_j: op.energy_j * count };
-    return { ...op, ...totals, ...page.layers?.[index], number: index + 1 };
+    return { ...op, ...totals, ...page.layers?.[index] };
   });
 }
 
@@ -19,13 +19,15 @@ function componentsOf(layers) {
 
 function layerDetails(layer) {
   const pairs = (object) =>
-    Object.entries(object ?? {}).map(([key, value]) => [key, isNumber(value) ? quantity(value) : value]);
+    Object.entries(object ?? {}).map(
+      ([key, value]) => [key, isNumber(value) ? quantity(value) : value],
+    );
   const gap = layer.search?.gap > 0 ? `, within ${quantity(layer.search.gap, "share")}` : "";
   return [
     element("h3", layer.name),
     facts([
       ["Location", layer.location],
-      ["Sizes", pairs(layer.dims).map((pair) => pair.join("=")).join("  ")],
+      ["Sizes", !layer.nest && pairs(layer.dims).map((pair) => pair.join("=")).join(" ")],
       ["MACs", layer.macs > 0 && quantity(layer.macs)],
       ["One run", `${quantity(layer.latency_s, "s")}, bound by ${layer.bound_by}`],
       ["Search", layer.search && layer.search.status + gap],
@@ -36,10 +38,9 @@ function layerDetails(layer) {
 }
 
 /** `cards` show the layers, and `open(layer)` brings one's loop nest into view. */
-function layerViews(layers, noun, boundColour) {
+function layerViews(layers, noun, boundColour, whole = sum(layers, (layer) => layer.time_s)) {
   if (layers.length === 0) return { cards: [] };
   const details = Object.assign(element("div.details"), { ariaLive: "polite" });
-  const whole = sum(layers, (layer) => layer.time_s);
   const slowest = [...layers].sort((a, b) => b.time_s - a.time_s);
   const show = (layer) => {
     fill(details, layerDetails(layer));
@@ -64,27 +65,33 @@ function layerViews(layers, noun, boundColour) {
   );
   show(slowest[0]);
 
-  const items = (partsOf) =>
-    layers.map((layer) => ({
+  // Columns narrower than a pixel are legible only in the order of their size.
+  const isRanked = layers.length > 400;
+  const items = (key, partsOf) =>
+    (isRanked ? [...layers].sort((a, b) => b[key] - a[key]) : layers).map((layer) => ({
       label: layer.name,
       parts: partsOf(layer),
       notes: [["Runs", layer.count > 1 && quantity(layer.count)]],
       open: () => open(layer),
     }));
-  const times = items((layer) => [[layer.bound_by, layer.time_s]]);
+  const times = items("time_s", (layer) => [[layer.bound_by, layer.time_s]]);
   const components = componentsOf(layers);
-  const energies = items((layer) =>
+  const energies = items("energy_j", (layer) =>
     layer.components
       ? components.map((name) => [name, layer.components[name]])
       : [["Energy", layer.energy_j]],
   );
-  const x = { title: `${capital(noun)}, in the order of the run` };
+  const x =
+    { title: `Listed ${noun}s, ${isRanked ? "largest first" : "in the order that they run"}` };
   const chart = (title, note, parts, options) =>
     card(title, note, barsOrColumns(title, parts, { x, ...options }));
   const hasNests = layers.some((layer) => layer.nest);
   const cards = [
     row(
-      chart(`Time by ${noun}`, "The colour is what bounds it.", times, { unit: "s", colourOf: boundColour }),
+      chart(`Time by ${noun}`, "The colour is what bounds it.", times, {
+        unit: "s",
+        colourOf: boundColour,
+      }),
       chart(`Energy by ${noun}`, "Over all its runs.", energies, {
         unit: "J",
         colourOf: colours([...components, "Energy"]),
@@ -101,7 +108,8 @@ function layerViews(layers, noun, boundColour) {
 const boundColours = (layers) => colours(["compute", ...layers.map((layer) => layer.bound_by)]);
 
 /** The ops of a scenario, which are those of one device. */
-function kernelCards(data) {
+function kernelCards(data, heading) {
   const layers = layersOf(data);
-  return layerViews(layers, "kernel", boundColours(layers)).cards;
+  const { cards } = layerViews(layers, "kernel", boundColours(layers));
+  return layers.length > 0 && [element("h2", heading), cards];
 }

@@ -1,5 +1,7 @@
 // The sections that the pages of a run, of training and of serving have in common.
 
+const remarks = (...texts) => present(texts).map((text) => element("div.note", text));
+
 function intervalText(interval, unit) {
   return (
     isNumber(interval?.low) &&
@@ -11,10 +13,14 @@ function intervalText(interval, unit) {
 /** What limits the figures, so that it is read before them. */
 function warnings({ total, fitted, serve, unmodelled = [], ops = [] }) {
   const bounded = ops.filter((op) => op.search?.status === "bounded");
-  const remedy = fitted?.set && ` The smallest change that fits: --set ${fitted.set.join(" --set ")}`;
+  const remedy =
+    fitted?.set && ` The smallest change that fits: --set ${fitted.set.join(" --set ")}`;
   return [
     total?.fits === false &&
-      warning("Does not fit", [`The memory lacks ${quantity(total.shortfall_bytes, "B")}.`, remedy]),
+      warning(
+        "Does not fit",
+        [`The memory lacks ${quantity(total.shortfall_bytes, "B")}.`, remedy],
+      ),
     serve?.overloaded && warning("Overloaded", "Latencies grow for as long as the load lasts."),
     serve?.rejected > 0 &&
       warning("Rejected", `No worker has room for ${counted(serve.rejected, "request")}.`),
@@ -23,6 +29,12 @@ function warnings({ total, fitted, serve, unmodelled = [], ops = [] }) {
     bounded.length > 0 &&
       warning("Not proved", `The search stopped early for ${counted(bounded.length, "layer")}.`),
   ];
+}
+
+/** A scenario's title ends with its layout, which reads better as a detail. */
+function scenarioBanner(kind, { page, scenario, description }) {
+  const [, title, layout] = page.title.match(/^(.*): (.*)$/s) ?? [, page.title];
+  return banner(kind, title, [layout, description && [scenario, description]]);
 }
 
 /** Tiles of those of a scenario's figures that `keys` name. */
@@ -37,7 +49,8 @@ function figureTiles(figures = [], keys, intervals = {}) {
 }
 
 function figuresCard({ page: { figures = [] } }) {
-  const list = facts(figures.map(({ label, value, unit }) => [capital(label), quantity(value, unit)]));
+  const list =
+    facts(figures.map(({ label, value, unit }) => [capital(label), quantity(value, unit)]));
   if (list) list.classList.add("columns");
   return card("All figures", "", list);
 }
@@ -50,15 +63,21 @@ function doublingTable({ columns: figures, rows }) {
     return [bar, quantity(gain, "x")];
   };
   const resourceCell = ({ resource, set = [], error, note, fits }) => [
-    Object.assign(element("span", resource), { title: set.map((each) => `--set ${each}`).join(" ") }),
-    present([error, note, fits === false && "does not fit"]).map((text) => element("div.note", text)),
+    Object.assign(element("span", resource), {
+      title: set.map((each) => `--set ${each}`).join(" "),
+    }),
+    remarks(error, note, fits === false && "does not fit"),
   ];
   const figureColumn = ({ key, label, unit, before, more_is_better: moreIsBetter }) => ({
-    ...numberColumn(capital(label), ({ after }) => after?.[key], unit),
+    ...numberColumn([capital(label), remarks(quantity(before, unit))], (to) => to.after?.[key]),
     cell({ after }) {
-      const verdict = after?.[key] > before === moreIsBetter ? "better" : "worse";
-      const moved = change(before, after?.[key]);
-      return [quantity(after?.[key], unit), moved && element(`div.${verdict}`, moved)];
+      const value = after?.[key];
+      if (!isNumber(value) || !before) return quantity(value, unit);
+      const moved = change(before, value);
+      const verdict = !moved ? "note" : (value > before) === moreIsBetter ? "better" : "worse";
+      return Object.assign(element(`span.${verdict}`, moved || "same"), {
+        title: quantity(value, unit),
+      });
     },
   });
   return table(
@@ -68,6 +87,7 @@ function doublingTable({ columns: figures, rows }) {
       figures.map(figureColumn),
     ],
     rows,
+    { pageSize: 24 },
   );
 }
 
@@ -79,7 +99,7 @@ function diagnosis({ page: { bottlenecks, time = [], doubling } }, whose) {
     doubling?.rows.length > 0 &&
       card(
         "What doubling would gain",
-        `Each row is a new estimate. Gain is in ${doubling.columns[0].label}.`,
+        "Each row is a new estimate, against this one. The gain is of the first figure.",
         doublingTable(doubling),
       ),
   ];
@@ -99,9 +119,7 @@ function variantsCard(data) {
   const runs = [{ ...data, name: "main", set: [], comparison: null }, ...variants];
   const nameCell = ({ name, set, error, total }) => [
     name,
-    present([set.join(", "), error, total?.fits === false && "does not fit"]).map((text) =>
-      element("div.note", text),
-    ),
+    remarks(set.join(", "), error, total?.fits === false && "does not fit"),
   ];
   const throughputs = runs
     .filter((run) => !run.error)

@@ -27,7 +27,11 @@ function layOut({ values, unit = "", log, zero, tight, whole, names, downward },
     const every = Math.ceil(names.length / (downward ? names.length : 2 * room));
     const ticks = names.map((_, index) => index).filter((index) => index % every === 0);
     const domain = [-0.5, names.length - 0.5];
-    return { domain: downward ? domain.reverse() : domain, ticks, labels: ticks.map((i) => names[i]) };
+    return {
+      domain: downward ? domain.reverse() : domain,
+      ticks,
+      labels: ticks.map((i) => names[i]),
+    };
   }
   let low = Math.min(least(values), zero ? 0 : Infinity);
   let high = most(values);
@@ -60,7 +64,13 @@ function markOf({ type, name, rows, style = {} }) {
   const colour = { field: "colour" };
   const channels = {
     // A rectangle keeps a sliver of width, however short its time.
-    rect: { x, y, y2, x2: { signal: "max(scale('x', datum.x2), scale('x', datum.x) + 0.4)" }, fill: colour },
+    rect: {
+      x,
+      y,
+      y2,
+      x2: { signal: "max(scale('x', datum.x2), scale('x', datum.x) + 0.4)" },
+      fill: colour,
+    },
     rule: { x, y, x2, y2, stroke: colour },
     line: { x, y, stroke: colour, strokeWidth: { value: 2 } },
     symbol: { x, y, fill: colour, size: { field: "size" }, stroke: { value: "white" } },
@@ -191,7 +201,8 @@ customElements.define("perf-plot", Plot);
  * gives its tooltip, and a click calls its `open()`.
  */
 function plot(drawing) {
-  const node = Object.assign(new Plot(), { drawing: { height: 240, ...drawing }, ariaBusy: "true" });
+  const node =
+    Object.assign(new Plot(), { drawing: { height: 240, ...drawing }, ariaBusy: "true" });
   node.style.minHeight = `${node.drawing.height + 24}px`;
   node.onmouseleave = (event) => showTooltip(event, null);
   return node;

@@ -12,7 +12,7 @@ function rooflineChart({ memory, bytes_per_s: bandwidth, peaks, points }, colour
     return { x: bandwidth ? ridge(peak) : left, x2: right, y, y2: y, colour: ink };
   });
   const labels = roofs.map(({ name, ops_per_s: y }) => {
-    return { x: right, y, text: `${name}: ${quantity(y, "op/s")}`, colour: ink };
+    return { x: right, y, text: `${name}: ${quantity(y, "OP/s")}`, colour: ink };
   });
   const ceiling = most([...roofs, ...shown].map((each) => each.ops_per_s));
   if (bandwidth && left * bandwidth < ceiling) {
@@ -29,8 +29,8 @@ function rooflineChart({ memory, bytes_per_s: bandwidth, peaks, points }, colour
       colour: colourOf(point.bound_by),
       tip: () => [
         point.name,
-        ["Intensity", `${quantity(point.intensity)} op/B`],
-        ["Rate", quantity(point.ops_per_s, "op/s")],
+        ["Intensity", `${quantity(point.intensity)} OP/B`],
+        ["Rate", quantity(point.ops_per_s, "OP/s")],
         ["Time", quantity(point.time_s, "s")],
         ["Bound by", point.bound_by],
       ],
@@ -39,8 +39,17 @@ function rooflineChart({ memory, bytes_per_s: bandwidth, peaks, points }, colour
   const speed = bandwidth ? `, at ${quantity(bandwidth / 1e9)} GB/s` : "";
   const chart = plot({
     label: "Roofline",
-    x: { title: `Ops for each byte of ${memory}${speed}`, values: [left, right], log: true, tight: true },
-    y: { values: [...[...rows, ...rules].map(({ y }) => y), 1.3 * ceiling], unit: "op/s", log: true },
+    x: {
+      title: `Ops for each byte of ${memory}${speed}`,
+      values: [left, right],
+      log: true,
+      tight: true,
+    },
+    y: {
+      values: [...[...rows, ...rules].map(({ y }) => y), ceiling / 10, 1.3 * ceiling],
+      unit: "OP/s",
+      log: true,
+    },
     layers: [
       { type: "rule", name: "roofs", rows: rules, style: { strokeWidth: 1.5 } },
       { type: "symbol", name: "layers", rows, style: { fillOpacity: 0.75, strokeWidth: 0.7 } },
@@ -73,14 +82,19 @@ function runPage(data) {
   const { page, total, infer } = data;
   const layers = layersOf(data);
   const boundColour = boundColours(layers);
-  const views = layerViews(layers, "layer", boundColour);
+  const views = layerViews(layers, "layer", boundColour, total.latency_s);
   const openNamed = (name) => {
     const layer = layers.find((each) => each.name === name);
     if (layer) views.open(layer);
   };
   const figure = (label, key, note) => {
     const unit = unitOf(key);
-    return { label, unit, value: total[key], note: note ?? intervalText(total.interval?.[key], unit) };
+    return {
+      label,
+      unit,
+      value: total[key],
+      note: note ?? intervalText(total.interval?.[key], unit),
+    };
   };
   const components = (total.components ?? []).map(({ name, energy_j: energy }) => [name, energy]);
   return [
@@ -96,10 +110,18 @@ function runPage(data) {
       figure("Latency", "latency_s"),
       infer && { label: "Samples/s", value: infer.samples_per_s },
       figure("Energy", "energy_j"),
-      figure("Power", "power_w", total.peak_power_w > 0 && `peak ${quantity(total.peak_power_w, "W")}`),
+      figure(
+        "Power",
+        "power_w",
+        total.peak_power_w > 0 && `peak ${quantity(total.peak_power_w, "W")}`,
+      ),
       figure("Area", "area_mm2"),
       figure("Peak memory", "peak_memory_bytes"),
-      figure("MACs", "macs", total.macs > 0 && quantity((2 * total.macs) / total.latency_s, "op/s")),
+      figure(
+        "MACs",
+        "macs",
+        total.macs > 0 && quantity((2 * total.macs) / total.latency_s, "OP/s"),
+      ),
     ]),
     diagnosis(data, "Time, by what bounds it"),
     row(

@@ -2,14 +2,13 @@
 
 function distributionCard({ key, label, count, histogram }, serve) {
   const bins = histogram.filter((bin) => bin.count > 0);
-  // Where no request waits, there is no distribution to draw.
-  if (!bins.some((bin) => bin.high_s > 0)) return null;
+  if (count < 2 || !bins.some((bin) => bin.high_s > 0)) return null;
   const spread = Object.entries(serve[`${key}_s`] ?? {}).filter(([, value]) => isNumber(value));
   const summary = spread.map(([name, value]) => `${name} ${quantity(value, "s")}`).join(" · ");
   const [low, high] = [bins[0].low_s, bins.at(-1).high_s];
   if (high - low <= 1e-9 * high) {
-    const who = count === 1 ? "The one request takes" : `All ${counted(count, "request")} take`;
-    return card(capital(label), "", element("p", `${who} ${quantity(high, "s")}.`));
+    const sentence = `All ${counted(count, "request")} take ${quantity(high, "s")}.`;
+    return card(capital(label), "", element("p", sentence));
   }
   const rows = bins.map((bin) => ({
     x: bin.low_s,
@@ -26,7 +25,9 @@ function distributionCard({ key, label, count, histogram }, serve) {
   const tallest = most(bins.map((bin) => bin.count));
   const marks = spread
     .filter(([name, x]) => (name === "p50" || name === "p99") && x >= low && x <= high)
-    .map(([text, x], index) => ({ text, x, x2: x, y: tallest * (1.18 - 0.09 * index), y2: 0, colour: ink }));
+    .map(([text, x], index) => {
+      return { text, x, x2: x, y: tallest * (1.18 - 0.09 * index), y2: 0, colour: ink };
+    });
   const chart = plot({
     label,
     height: 170,
@@ -54,7 +55,11 @@ function cacheCards({ kv_use: samples = [] }) {
   });
   const time = { title: "Time", unit: "s", zero: true, tight: true };
   const chart = (title, names, y) =>
-    card(title, "", lines(title, names.map(series), time, { zero: true, ...y }, { interpolate: "step-after" }));
+    card(
+      title,
+      "",
+      lines(title, names.map(series), time, { zero: true, ...y }, { interpolate: "step-after" }),
+    );
   return row(
     chart("KV cache in use", ["used_share"], { unit: "share" }),
     chart("Requests over time", ["running", "waiting"], { whole: true }),
@@ -70,9 +75,10 @@ function servePage(data) {
     note: `p99 ${quantity(serve[key]?.p99, "s")}`,
   });
   const figure = (label, key) => ({ label, unit: unitOf(key), value: serve[key] });
-  const distributions = present((page.distributions ?? []).map((each) => distributionCard(each, serve)));
+  const distributions =
+    present((page.distributions ?? []).map((each) => distributionCard(each, serve)));
   return [
-    banner("Serving", page.title, [data.scenario, data.description]),
+    scenarioBanner("Serving", data),
     warnings(data),
     tiles([
       latency("Mean TTFT", "ttft_s"),
@@ -90,7 +96,7 @@ function servePage(data) {
     cacheCards(serve),
     card("Timeline", "", timeline("Timeline", page.timeline)),
     variantsCard(data),
-    kernelCards(data),
+    kernelCards(data, "The kernels of one device"),
     figuresCard(data),
     notesCards(data),
   ];

@@ -10,7 +10,10 @@ function curve({ layer, points }, xKey, yKey, log) {
   const rows = points.map((point) => ({
     x: point[xKey],
     y: point[yKey],
-    tip: () => [layer, ...[xKey, yKey].map((key) => [labelOf(key), quantity(point[key], unitOf(key))])],
+    tip: () => [
+      layer,
+      ...[xKey, yKey].map((key) => [labelOf(key), quantity(point[key], unitOf(key))]),
+    ],
   }));
   const options = { interpolate: "step-after", dots: true };
   return lines(layer, [{ name: layer, points: rows }], axis(xKey), axis(yKey), options);

@@ -17,12 +17,13 @@ function figuresOf({ goals, points }) {
   );
   const sample = points.find((point) => point.pareto) ?? points.find((point) => point.total) ?? {};
   const add = (key, steps) => {
-    const of = (point) => steps.reduce((at, step) => at?.[step], point);
+    const of = (point) => steps.reduce((at, step) => at?.[step], point.bounds ?? point);
     if (!figures.some(({ label }) => label === labelOf(key)))
       figures.push(figure(key, of, /_per_s$|mfu$/.test(key)));
   };
   for (const block of ["total", "train", "serve", "infer"])
     for (const steps of numberPaths(sample[block], [block])) add(steps.join("."), steps);
+  for (const key of Object.keys(sample)) if (isNumber(sample[key])) add(key, [key]);
   if (sample.workloads?.length > 1)
     sample.workloads.forEach((workload, index) => {
       for (const steps of numberPaths(workload, []))
@@ -50,13 +51,16 @@ function paretoPlot(sweep, figures, x, y, open) {
   const axis = ({ label, unit, names, of }) => {
     const values = placed.map(of);
     const log = least(values) > 0 && most(values) > 8 * least(values) && unit !== "share";
-    return names ? { title: label, names } : { title: label + (log ? " (log scale)" : ""), unit, values, log };
+    if (names) return { title: label, names };
+    return { title: log ? `${label} (log scale)` : label, unit, values, log };
   };
   const at = (point) => ({ x: x.of(point), y: y.of(point) });
   const tip = (point) => [
     `Design ${point.id}: ${standings[standingOf(point)].label}`,
     ...valuePairs(sweep, point),
-    ...distinct([...goals, x, y]).map((each) => !each.names && [each.label, figureText(point, each)]),
+    ...distinct([...goals, x, y]).map(
+      (each) => !each.names && [each.label, figureText(point, each)],
+    ),
     ["Unmet", point.unmet?.join("; ")],
   ];
   const layers = ["skipped", "unmet", "dominated", "frontier"].map((name) => {
@@ -83,17 +87,27 @@ function paretoPlot(sweep, figures, x, y, open) {
   if (goals.length === 2 && x !== y && goals.includes(x) && goals.includes(y)) {
     const rows = layers.at(-1).rows.map((each) => ({ x: each.x, y: each.y, colour: each.colour }));
     const style = { interpolate: x.maximize ? "step-before" : "step-after", strokeWidth: 1.5 };
-    layers.unshift({ type: "line", name: "staircase", rows: rows.sort((a, b) => a.x - b.x), style });
+    layers.unshift({
+      type: "line",
+      name: "staircase",
+      rows: rows.sort((a, b) => a.x - b.x),
+      style,
+    });
   }
   layers.push({ type: "symbol", name: "chosen", rows: [], style: { stroke: ink, fillOpacity: 0 } });
-  const chart = plot({ label: `${y.label} against ${x.label}`, height: 400, x: axis(x), y: axis(y), layers });
+  const chart =
+    plot({ label: `${y.label} against ${x.label}`, height: 400, x: axis(x), y: axis(y), layers });
   const choose = (point) =>
-    chart.setRows("chosen", placed.includes(point) ? [{ ...at(point), colour: ink, size: 330 }] : []);
+    chart.setRows(
+      "chosen",
+      placed.includes(point) ? [{ ...at(point), colour: ink, size: 330 }] : [],
+    );
   return Object.assign(element("div", chart, element("div.legend", entries.reverse())), { choose });
 }
 
 function pointsTable(points, keys, figures, open) {
-  const keyColumn = (key) => ({ label: key.label, value: key.of, text: (point) => figureText(point, key) });
+  const keyColumn = (key) =>
+    ({ label: key.label, value: key.of, text: (point) => figureText(point, key) });
   const figureColumn = (figure) => ({ ...keyColumn(figure), numeric: true });
   return table(
     [
@@ -118,7 +132,8 @@ function explorer(sweep) {
   const usual = sweep.points.some((point) => point.serve)
     ? ["Output tokens/s", "TTFT p99", "TPOT mean", "Peak memory"]
     : ["Area", "Latency", "Energy", "Power", "Tokens/s", "MFU", "Peak memory"];
-  const main = distinct([...goals, ...usual.flatMap((name) => figures.filter(({ label }) => label === name))]);
+  const main =
+    distinct([...goals, ...usual.flatMap((name) => figures.filter(({ label }) => label === name))]);
   const partner = main.slice(1).find(varies) ?? keys.find(varies) ?? goals[0];
   const view = goals.length > 1 ? { x: goals[0], y: goals[1] } : { x: partner, y: goals[0] };
 
@@ -164,7 +179,11 @@ function explorer(sweep) {
   choose(chosen);
   const controls = element("div.controls", axisChooser("Across", "x"), axisChooser("Up", "y"));
   return [
-    element("div.row.explorer", card("The design space", "Click a point to open its design.", controls, holder), details),
+    element(
+      "div.row.explorer",
+      card("The design space", "Click a point to open its design.", controls, holder),
+      details,
+    ),
     card("Designs", "The frontier comes first.", list),
     report,
   ];
@@ -172,10 +191,12 @@ function explorer(sweep) {
 
 function sweepPage(sweep) {
   const { page, counts, goals, excluded = [] } = sweep;
-  const aims = goals.map(({ figure, maximize }) => `${maximize ? "maximize" : "minimize"} ${figure}`);
+  const aims =
+    goals.map(({ figure, maximize }) => `${maximize ? "maximize" : "minimize"} ${figure}`);
   const count = (label, key, note) => ({ label, value: counts[key], note });
   const ifAny = (label, key, note) => counts[key] > 0 && count(label, key, note);
-  const values = (point) => Object.entries(point.values).map(([key, value]) => `${key}=${valueText(value)}`);
+  const values = (point) =>
+    Object.entries(point.values).map(([key, value]) => `${key}=${valueText(value)}`);
   const reasons = [
     textColumn("Values", (point) => values(point).join(", ")),
     textColumn("Reason", (point) => point.reason),
@@ -187,9 +208,13 @@ function sweepPage(sweep) {
       aims,
       sweep.require?.map((text) => `require ${text}`),
     ]),
-    !sweep.complete && warning("Incomplete", "The sweep stopped early, so the frontier may change."),
+    !sweep.complete &&
+      warning("Incomplete", "The sweep stopped early, so the frontier may change."),
     sweep.search === "evolutionary" &&
-      warning("Not proved", "An evolutionary search tries only some points, so better ones may exist."),
+      warning(
+        "Not proved",
+        "An evolutionary search tries only some points, so better ones may exist.",
+      ),
     tiles([
       count("Combinations", "combinations"),
       count("On the frontier", "pareto"),

@@ -72,14 +72,19 @@ function table(columns, items, { open, pageSize = 12 } = {}) {
     const end = Math.min(first + pageSize, shown.length);
     lines = new Map(shown.slice(first, end).map((item) => [item, line(item)]));
     fill(body, [...lines.values()]);
-    fill(position, end ? `${first + 1} to ${end} of ${counted(shown.length, "row")}` : "No row matches");
+    fill(
+      position,
+      end ? `${first + 1} to ${end} of ${counted(shown.length, "row")}` : "No row matches",
+    );
     previous.disabled = first === 0;
     next.disabled = end === shown.length;
     mark(marked);
   }
 
   draw(0);
-  const grid = element(open ? "table.opens" : "table", element("thead", element("tr", headers)), body);
-  const pager = items.length > pageSize && element("div.controls", filter, position, previous, next);
+  const grid =
+    element(open ? "table.opens" : "table", element("thead", element("tr", headers)), body);
+  const pager =
+    items.length > pageSize && element("div.controls", filter, position, previous, next);
   return Object.assign(element("div", element("div.scroll", grid), pager), { mark });
 }

@@ -52,7 +52,8 @@ function quantity(value, unit = "", digits = 3) {
 /** "+12%", from `before` to `after`. */
 function change(before, after) {
   const share = after / before - 1;
-  if (!isNumber(before) || !isNumber(after) || !isNumber(share) || Math.abs(share) < 5e-4) return "";
+  if (!isNumber(before) || !isNumber(after) || !isNumber(share) || Math.abs(share) < 5e-4)
+    return "";
   return (share > 0 ? "+" : "−") + quantity(Math.abs(share), "share");
 }
 
@@ -60,8 +61,10 @@ function change(before, after) {
 function unitOf(key) {
   const last = key.replace(/\.(mean|p\d+|low|high)$/, "").split(".").pop();
   if (/_per_s$/.test(last)) return "";
+  if (last === "edp") return "J·s";
   if (/^joules_/.test(last)) return "J";
-  if (/(share|mfu|attainment|utilization|hit_rate|fragmentation|goodput)$/.test(last)) return "share";
+  if (/(share|mfu|attainment|utilization|hit_rate|fragmentation|goodput|busy|gap)$/.test(last))
+    return "share";
   const [, suffix] = last.match(/_(s|j|w|bytes|mm2)$/) ?? [];
   return { s: "s", j: "J", w: "W", bytes: "B", mm2: "mm2" }[suffix] ?? "";
 }
@@ -77,7 +80,7 @@ function labelOf(key) {
     .replace(/_per_s(?=$|[._])/, "/s")
     .replace(/_(s|j|w|bytes|mm2)(?=$|\.)/, "")
     .replace(/[_.]/g, " ")
-    .replace(/\b(ttft|tpot|mfu|kv|e2e)\b/g, (word) => word.toUpperCase());
+    .replace(/\b(ttft|tpot|mfu|kv|e2e|edp)\b/g, (word) => word.toUpperCase());
   return capital(words.replace(/\bmacs\b/, "MACs"));
 }
 

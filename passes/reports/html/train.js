@@ -8,7 +8,11 @@ function stagesCard({ stages = [] }) {
     notes: [["Layers", quantity(stage.layers)]],
   }));
   const options = { x: { title: "Stage" }, unit: "B", first: 0, colourOf: colours(uses) };
-  return card("Memory by stage", "Of one device, at its peak.", barsOrColumns("Memory by stage", items, options));
+  return card(
+    "Memory by stage",
+    "Of one device, at its peak.",
+    barsOrColumns("Memory by stage", items, options),
+  );
 }
 
 function communicationCard({ by_axis: axes = [], by_level: levels = [] }) {
@@ -34,14 +38,18 @@ function trainPage(data) {
     "step_s", "tokens_per_s", "mfu", "peak_memory_bytes", "energy_j", "time_to_train_s", "price",
   ];
   return [
-    banner("Training", page.title, [data.scenario, data.description]),
+    scenarioBanner("Training", data),
     warnings(data),
     figureTiles(page.figures, headlines, train.interval),
     diagnosis(data, "Time of a step"),
-    card("Pipeline timeline", "One step. A gap is time spent waiting.", timeline("Pipeline timeline", page.timeline)),
+    card(
+      "Pipeline timeline",
+      "One step. A gap is time spent waiting.",
+      timeline("Pipeline timeline", page.timeline),
+    ),
     row(stagesCard(train), communicationCard(train)),
     variantsCard(data),
-    kernelCards(data),
+    kernelCards(data, "One micro-batch and the optimizer, on one rank, with every stage's layers"),
     figuresCard(data),
     notesCards(data),
   ];
