@@ -1,3 +1,5 @@
+add_subdirectory(common)
+add_subdirectory(perf-explore)
 add_subdirectory(perf-opt)
 add_subdirectory(perf-validate)
 add_subdirectory(plugin)

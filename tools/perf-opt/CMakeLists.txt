@@ -8,7 +8,7 @@ perf_use_mlir(PerfDriverMlir)
 file(GLOB plain CONFIGURE_DEPENDS *.cpp)
 list(FILTER plain EXCLUDE REGEX "/(Main|Driver)\\.cpp$")
 add_library(PerfDriver STATIC ${plain} $<TARGET_OBJECTS:PerfDriverMlir>)
-target_link_libraries(PerfDriver PUBLIC PerfOpt)
+target_link_libraries(PerfDriver PUBLIC PerfToolsCommon)
 perf_use_headers(PerfDriver PerfPlainHeaders)
 
 add_executable(perf-opt Main.cpp)

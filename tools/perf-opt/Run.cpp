@@ -10,6 +10,7 @@
 #include "passes/reports/Studies.h"
 #include "passes/reports/html/Page.h"
 #include "passes/system/Links.h"
+#include "tools/common/Checks.h"
 #include "tools/perf-opt/Chakra.h"
 #include "tools/perf-opt/Timeloop.h"
 #include "workloads/scenario/Scenario.h"
@@ -89,26 +90,13 @@ llvm::Error describeArch(const Flags &flags) {
 }
 
 llvm::Error Run::limitThreads() {
-  constexpr unsigned mostThreads = 4096;
   if (flags.threads.empty())
     return llvm::Error::success();
-  if (llvm::StringRef(flags.threads).getAsInteger(10, threadCount) ||
-      threadCount < 1 || threadCount > mostThreads)
-    return makeError({"--threads"}, "expected a whole number from 1 to " +
-                                        llvm::Twine(mostThreads) + ", found '" +
-                                        flags.threads + "'");
+  if (llvm::Error error = readThreads(flags.threads).moveInto(threadCount))
+    return error;
   threadLimit.emplace(tbb::global_control::max_allowed_parallelism,
                       threadCount);
   return llvm::Error::success();
-}
-
-/// Finds the commonest slip before a long search rather than after it.
-static llvm::Error checkFolder(llvm::StringRef path) {
-  const llvm::StringRef folder = llvm::sys::path::parent_path(path);
-  if (folder.empty() || fs::is_directory(folder))
-    return llvm::Error::success();
-  return makeError({path.str()},
-                   "cannot be written: there is no folder '" + folder + "'");
 }
 
 llvm::Error Run::prepareOutputs() {
