@@ -134,7 +134,7 @@ public:
   }
 
   Expected<json::Array> pages(const Point &point,
-                              bool /*doubles*/) const override {
+                              bool doubles) const override {
     Expected<Scenario> scenario = scenarioAt(point);
     if (!scenario)
       return scenario.takeError();
@@ -142,7 +142,7 @@ public:
     if (!study)
       return study.takeError();
     json::Array all;
-    all.push_back(llvm::cantFail(json::parse(systems::renderJson(*study))));
+    all.push_back(systems::pageData(*study, doubles));
     return all;
   }
 
