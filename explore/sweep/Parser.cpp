@@ -1,5 +1,6 @@
 // Reads a condition, and checks its names and units.
 
+#include "explore/sweep/Names.h"
 #include "explore/sweep/Tree.h"
 #include "explore/sweep/Values.h"
 #include "support/Suggest.h"
@@ -16,19 +17,9 @@ using llvm::Twine;
 
 namespace perf::explore {
 
-static constexpr size_t longestCondition = 1000;
-
 namespace {
 /// The powers of bytes, seconds, cycles, joules, area and length.
 using Dimension = std::array<int, 6>;
-
-/// What a key, or a part of its value, stands for.
-struct Variable {
-  /// None if it is set, and not varied.
-  std::optional<unsigned> axis;
-  /// Null where a value lacks the part.
-  std::vector<YamlNode> values;
-};
 
 struct Operand {
   Tree tree{Tree::Constant, {0}};
@@ -73,10 +64,6 @@ private:
 };
 } // namespace
 
-static bool isNameLetter(char letter) {
-  return llvm::isAlnum(letter) || StringRef("_.[]").contains(letter);
-}
-
 static Dimension dimensionOf(std::optional<Measure> measure) {
   static constexpr Dimension dimensions[] = {{1},
                                              {1, 0, -1},
@@ -89,84 +76,6 @@ static Dimension dimensionOf(std::optional<Measure> measure) {
                                              {0, 0, 0, 0, 1},
                                              {0, 0, 0, 0, 0, 1}};
   return measure ? dimensions[unsigned(*measure)] : Dimension();
-}
-
-static YamlNode partOf(const YamlNode &value, StringRef path) {
-  if (path.empty())
-    return value;
-  const auto [step, rest] = path.split('.');
-  const YamlNode *part = value.find(step);
-  if (size_t place = 0; value.kind == YamlNode::List &&
-                        !step.getAsInteger(10, place) &&
-                        place < value.children.size())
-    part = &value.children[place];
-  return part ? partOf(*part, rest) : YamlNode();
-}
-
-/// The path within `key` that `name` stands for, if it starts with that key.
-static std::optional<StringRef> pathWithin(StringRef key, StringRef name) {
-  StringRef path = name.substr(key.size());
-  if (sameKey(name.take_front(key.size()), key) &&
-      (path.empty() || path.consume_front(".")))
-    return path;
-  return std::nullopt;
-}
-
-static std::optional<Variable> findVariable(const Sweep &sweep,
-                                            StringRef written) {
-  const std::string name = dottedKey(written);
-  // Later keys override earlier ones, and `vary` overrides `set`.
-  for (size_t axis = sweep.axes.size(); axis-- > 0;)
-    if (const auto path = pathWithin(sweep.axes[axis].key, name)) {
-      Variable variable{unsigned(axis)};
-      for (const YamlNode &value : sweep.axes[axis].values)
-        variable.values.push_back(partOf(value, *path));
-      return variable;
-    }
-  for (const StringRef assignment : llvm::reverse(sweep.settings.overrides))
-    if (const auto path = pathWithin(assignment.split('=').first, name))
-      if (const auto value = llvm::expectedToOptional(
-              parseYaml(assignment.split('=').second, "")))
-        return Variable{std::nullopt, {partOf(*value, *path)}};
-  // The end of a varied key will do, if no other ends so.
-  std::vector<unsigned> ending;
-  for (const auto [place, axis] : llvm::enumerate(sweep.axes))
-    if (StringRef(axis.key).ends_with_insensitive("." + name))
-      ending.push_back(place);
-  if (ending.size() == 1 && !llvm::isDigit(name[0]))
-    return Variable{ending[0], sweep.axes[ending[0]].values};
-  return std::nullopt;
-}
-
-static bool isPresent(const Variable &variable) {
-  return llvm::any_of(variable.values, [](const YamlNode &value) {
-    return value.kind != YamlNode::Null;
-  });
-}
-
-/// The name that starts `text`. It holds a '-' only if a key does.
-static StringRef nameAt(const Sweep &sweep, StringRef text) {
-  const StringRef whole = text.take_while(
-      [](char letter) { return isNameLetter(letter) || letter == '-'; });
-  const StringRef plain = text.take_while(isNameLetter);
-  if (whole == plain)
-    return plain;
-  const std::optional<Variable> variable = findVariable(sweep, whole);
-  return variable && isPresent(*variable) ? whole : plain;
-}
-
-bool namesKey(const Sweep &sweep, StringRef text) {
-  text = text.take_front(longestCondition);
-  while (!text.empty()) {
-    const StringRef name = nameAt(sweep, text);
-    // A figure's name may start with a key, as 'serve.capacity' is both.
-    if (const auto variable =
-            name.empty() ? std::nullopt : findVariable(sweep, name);
-        variable && (isPresent(*variable) || name.ends_with("]")))
-      return true;
-    text = text.drop_front(std::max<size_t>(name.size(), 1));
-  }
-  return false;
 }
 
 static Tree tabulate(const Variable &variable,
@@ -439,6 +348,12 @@ Operand Parser::number() {
   const size_t unit = endOfWord(rest.find_first_not_of(' ', digits));
   const size_t ratio =
       rest.substr(unit).starts_with("/") ? endOfWord(unit + 1) : unit;
+  const std::string word = rest.slice(digits, unit).trim().lower();
+  if (!readAmount(rest.take_front(unit)) && digits > 0 &&
+      !llvm::is_contained({"", "and", "or"}, word))
+    return fail(rest, "'" + rest.take_front(unit) +
+                          "' has no known unit; write one such as 'KiB', "
+                          "'bit', 'ms' or 'GHz'");
   for (const size_t size : {ratio, unit, digits})
     if (const auto amount = readAmount(rest.take_front(size))) {
       const StringRef text = rest.take_front(size).rtrim();
@@ -491,7 +406,7 @@ llvm::Expected<std::shared_ptr<const Tree>> Parser::run() {
                                         " characters; split it");
   Operand whole = either();
   if (rest = rest.ltrim(); !rest.empty())
-    fail(rest, "expected an operator or a known unit, found '" + rest + "'");
+    fail(rest, "expected an operator, found '" + rest + "'");
   Tree tree = truthOf(std::move(whole));
   if (!problem.empty())
     return makeError(problemLoc, problem);

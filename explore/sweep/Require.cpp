@@ -1,6 +1,6 @@
 #include "explore/sweep/Require.h"
 
-#include "explore/sweep/Tree.h"
+#include "explore/sweep/Names.h"
 #include "explore/sweep/Values.h"
 #include "support/Suggest.h"
 
@@ -202,11 +202,14 @@ Error readRequire(const YamlNode &list, Sweep &sweep,
     const StringRef text = entry.text;
     // Limits and conditions may share an entry, if only 'and' joins them.
     llvm::SmallVector<StringRef> parts;
-    if (text.contains('(') || text.contains_insensitive(" or ") ||
-        text.contains("||"))
-      parts.push_back(text);
-    else
-      text.split(parts, " and ");
+    StringRef rest = text;
+    if (!text.contains('(') && !text.contains_insensitive(" or ") &&
+        !text.contains("||"))
+      for (size_t at = 0;
+           (at = rest.find_insensitive(" and ")) != StringRef::npos;
+           rest = rest.drop_front(at + StringRef(" and ").size()))
+        parts.push_back(rest.take_front(at));
+    parts.push_back(rest);
     for (StringRef part : parts) {
       if (requirements.size() + sweep.conditions.size() >= mostRequirements)
         return entry.error("there are more than " +

@@ -54,9 +54,6 @@ Verdict judge(const Tree &tree, llvm::ArrayRef<Span> box);
 /// The axes that `tree` reads, in order.
 std::vector<unsigned> axesOf(const Tree &tree);
 
-/// Whether `text` names a key that `sweep` varies or sets.
-bool namesKey(const Sweep &sweep, llvm::StringRef text);
-
 } // namespace perf::explore
 
 #endif // PERF_EXPLORE_SWEEP_TREE_H

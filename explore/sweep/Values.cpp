@@ -260,6 +260,10 @@ Expected<Axis> readAxis(const YamlNode &entry) {
   } else if (entry.kind == YamlNode::Scalar) {
     if (!entry.quoted && StringRef(entry.text).contains(','))
       return entry.error("a list needs brackets; write [" + entry.text + "]");
+    if (const auto [from, to] = StringRef(entry.text).split("..");
+        readAmount(from) && readAmount(to))
+      return entry.error("write a range as {from: " + from.trim() +
+                         ", to: " + to.trim() + "}");
     axis.values = {entry};
   } else {
     axis.values = entry.children;
