@@ -97,6 +97,32 @@ static void printCounts(llvm::raw_ostream &os, const SweepReport &report) {
        << ", which may miss better points\n";
 }
 
+/// What limits the figures of the frontier.
+static void printCaveats(llvm::raw_ostream &os, const SweepReport &report) {
+  size_t bounded = 0;
+  int64_t unmodelled = 0;
+  for (const ExploredPoint *each : report.frontier()) {
+    const Result result = each->result();
+    const llvm::json::Array *workloads = result.figures.getArray("workloads");
+    if (!workloads)
+      continue;
+    bool proved = true;
+    int64_t ops = 0;
+    for (const llvm::json::Value &workload : *workloads) {
+      proved &= workload.getAsObject()->getBoolean("proved").value_or(true);
+      ops += workload.getAsObject()->getInteger("unmodelled").value_or(0);
+    }
+    bounded += !proved;
+    unmodelled = std::max(unmodelled, ops);
+  }
+  if (bounded > 0)
+    os << "Not proved: at " << counted(bounded, "point")
+       << " of the frontier, a search for a mapping ended at its limit\n";
+  if (unmodelled > 0)
+    os << "Not modelled: the figures leave out " << counted(unmodelled, "op")
+       << "\n";
+}
+
 static void printFrontier(llvm::raw_ostream &os, const SweepReport &report) {
   const Sweep &sweep = report.sweep;
   const std::vector<const ExploredPoint *> frontier = report.frontier();
@@ -156,6 +182,7 @@ std::string renderSummary(const SweepReport &report) {
   std::string text;
   llvm::raw_string_ostream os(text);
   printCounts(os, report);
+  printCaveats(os, report);
   printFrontier(os, report);
   os << "\n";
   for (const std::string &sentence : findings(report))
