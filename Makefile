@@ -45,6 +45,8 @@ lint: bindings
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/mypy --strict --exclude '^(build.*|test)/' .
+	@scripts/install-packages.sh libclang-22-dev
+	cmake --build --preset default --target TidyScope
 	@$(PYTHON) scripts/tidy.py build $(filter %.cpp,$(CXX_FILES))
 
 format: $(VENV)/installed

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-22"
+PLUGIN = "lib/TidyScope.so"
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -79,7 +80,7 @@ def cache_key(unit: Unit, version: str) -> str:
 
 def check(source: Path, build: Path, stamp: Path) -> bool:
     result = subprocess.run(
-        [CLANG_TIDY, "--quiet", "-p", build, source],
+        [CLANG_TIDY, "--quiet", f"--load={build / PLUGIN}", "-p", build, source],
         check=False,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -110,6 +111,7 @@ def main() -> int:
     cache = cache_home / "perf-opt" / "clang-tidy"
     cache.mkdir(parents=True, exist_ok=True)
     version = output_of(CLANG_TIDY, "--version")
+    version += fingerprint(ROOT / "scripts" / "TidyScope.cpp")
     stamps = {source: cache / cache_key(units[source], version) for source in sources}
     stale = [source for source in sources if not stamps[source].exists()]
     print(f"clang-tidy: {len(stale)} of {len(sources)} files to check", flush=True)
