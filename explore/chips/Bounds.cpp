@@ -126,6 +126,7 @@ static bool prefetches(const Graph &graph) {
 static std::vector<bool> findStreamed(const Graph &graph,
                                       const Accelerator &arch, bool isWarm) {
   std::vector<bool> streamed;
+  streamed.reserve(graph.tensors.size());
   for (const GraphTensor &tensor : graph.tensors)
     streamed.push_back(tensor.kind == TensorKind::Parameter);
   for (const GraphOp &op : graph.ops)

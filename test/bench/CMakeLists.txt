@@ -57,3 +57,8 @@ add_test(NAME serving-speed
          COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/serving_speed.py
                  $<TARGET_FILE:perf-opt>)
 set_tests_properties(serving-speed PROPERTIES LABELS bench)
+
+add_test(NAME explore-speed
+         COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/explore_speed.py
+                 $<TARGET_FILE:perf-explore>)
+set_tests_properties(explore-speed PROPERTIES LABELS bench)
