@@ -7,6 +7,7 @@
 #include "passes/reports/PageData.h"
 #include "passes/reports/Text.h"
 #include "support/Files.h"
+#include "support/Inputs.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -36,8 +37,6 @@ public:
   std::vector<std::string> assumptions() const override;
 
 private:
-  /// Whether `workload` is mapped once, for the objective, layer by layer.
-  bool isPlain(const Design &design, size_t workload) const;
   std::vector<RunBound> boundsOn(const Design &design) const;
   /// Gives no runs once `screen` accepts `known`, which it keeps up to date.
   Expected<std::vector<Run>> run(const Design &design, const Screen &screen,
@@ -106,10 +105,6 @@ static json::Object knownOf(const Design &design) {
       {"total", json::Object{{"area_mm2", design.setup.arch.area().value}}}};
 }
 
-bool ChipEvaluator::isPlain(const Design &design, size_t workload) const {
-  return design.setup.settings.fusion == "none" && !limits.isLimited(workload);
-}
-
 std::vector<RunBound> ChipEvaluator::boundsOn(const Design &design) const {
   std::vector<RunBound> known;
   for (const auto [index, workload] : llvm::enumerate(design.workloads)) {
@@ -140,6 +135,24 @@ Result ChipEvaluator::preview(const Point &point) const {
   return {Result::Skipped, boundsOf(*design, boundsOn(*design))};
 }
 
+/// `graph` may have some of its plans. Finding why a layer has no mapping takes
+/// a solver, so that is done for the first such layer alone.
+static Expected<Report> estimate(const DesignWorkload &workload, Setup setup,
+                                 Graph graph) {
+  Error error = planEstimate(graph, setup);
+  setup.search.explainsFailure = true;
+  if (!error)
+    return finishEstimate(workload.swept.file, std::move(setup),
+                          std::move(graph), workload.lowered->assumptions);
+  const AcceleratorDevice device(setup.arch, setup.search);
+  const auto first = llvm::find_if(graph.ops, [&](const GraphOp &op) {
+    return op.kernel && !op.plan && device.needsPlan(*op.kernel);
+  });
+  if (setup.processor || first == graph.ops.end())
+    return error;
+  return llvm::joinErrors(device.plan(*first).takeError(), std::move(error));
+}
+
 Expected<std::vector<Run>>
 ChipEvaluator::run(const Design &design, const Screen &screen,
                    std::vector<RunBound> &known) const {
@@ -151,16 +164,17 @@ ChipEvaluator::run(const Design &design, const Screen &screen,
       return screen(boundsOf(design, known));
     };
     Setup setup = design.setupFor(index);
+    setup.search.explainsFailure = false;
     Graph graph = lowered->graph;
+    const bool isPlain =
+        setup.settings.fusion == "none" && !limits.isLimited(index);
     if (screen &&
-        (isPlain(design, index)
-             ? bounds.planUntil(graph, setup.arch, setup.search, isEnough)
-                   .has_value()
-             : isEnough(known[index])))
+        (isPlain ? bounds.planUntil(graph, setup.arch, setup.search, isEnough)
+                       .has_value()
+                 : isEnough(known[index])))
       return std::vector<Run>();
     Report &report = runs[index].report;
-    if (Error error = estimateGraph(swept.file, std::move(setup),
-                                    std::move(graph), lowered->assumptions)
+    if (Error error = estimate(workload, std::move(setup), std::move(graph))
                           .moveInto(report))
       return runs.size() == 1 ? std::move(error)
                               : makeError({}, swept.name + ": " +
@@ -264,6 +278,8 @@ std::vector<std::string> ChipEvaluator::assumptions() const {
 }
 
 Expected<std::unique_ptr<Evaluator>> evaluateChips(const Sweep &sweep) {
+  // Each point reads its spec when it is named, and again when it is mapped.
+  freezeInputs();
   auto evaluator = std::make_unique<ChipEvaluator>(sweep);
   if (Error error = evaluator->check())
     return error;

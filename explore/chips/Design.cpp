@@ -1,6 +1,5 @@
 #include "explore/chips/Design.h"
 
-#include "arch-specs/SpecSource.h"
 #include "cost-models/sparse/Encoding.h"
 #include "mapper/fusion/Resolve.h"
 #include "passes/reports/Estimate.h"
@@ -64,14 +63,6 @@ std::vector<std::string> flagsOf(const Settings &settings) {
   return words;
 }
 
-/// The scalar `value`; as a path from the working folder if it names a file
-/// beside the sweep.
-static std::string nameOrPath(const YamlNode &value) {
-  const std::optional<std::string> path =
-      llvm::expectedToOptional(findFile(value));
-  return path && llvm::sys::fs::is_regular_file(*path) ? *path : value.text;
-}
-
 /// Gives `name` its value among `entries`, which are "NAME=VALUE".
 static void bind(std::vector<std::string> &entries, StringRef name,
                  StringRef value) {
@@ -116,7 +107,9 @@ static Error setOfWorkload(StringRef key, const Axis &axis,
   else if (sameKey(head, "dim") && !name.empty())
     bind(workload.dims, name, *text);
   else if (sameKey(head, "density") && !name.empty())
-    bind(workload.densities, name, *text);
+    bind(workload.densities, name,
+         text->ends_with(".npy") || text->ends_with(".mtx") ? pathOf(value)
+                                                            : value.text);
   else
     return makeError(axis.loc, "a workload cannot vary in '" + key + "'; " +
                                    suggest(key, {"precision", "phase",
@@ -159,7 +152,7 @@ static Error setValue(const Axis &axis, const YamlNode &value,
     if (!sameKey(axis.key, flag))
       continue;
     settings.*member =
-        flag == "arch" || flag == "profile" ? nameOrPath(value) : value.text;
+        flag == "arch" || flag == "profile" ? pathOf(value) : value.text;
     return value.asString().takeError();
   }
   if (sameKey(head, "run") && !rest.empty()) {
@@ -170,7 +163,7 @@ static Error setValue(const Axis &axis, const YamlNode &value,
   if (value.kind == YamlNode::Scalar &&
       llvm::is_contained({".yaml", ".yml", ".csv"},
                          llvm::sys::path::extension(value.text).lower()))
-    given.text = nameOrPath(value);
+    given.text = pathOf(value);
   settings.overrides.push_back(axis.key + "=" + valueText(given));
   return Error::success();
 }
@@ -234,17 +227,21 @@ Designs::load(const SweptWorkload &workload, const Setup &setup) const {
   return result;
 }
 
-/// Moves an error that is at a flag, or nowhere, to `loc`. Any other gets
-/// `note` there.
+/// Moves an error that is at a setting's flag, or nowhere, to `loc`. One that
+/// does not yet point into the sweep gets `note` there.
 static Error locate(Error error, const SourceLoc &loc,
                     const llvm::Twine &note) {
   return llvm::handleErrors(std::move(error), [&](LocatedError &cause) {
-    if (cause.loc.line == 0 && !llvm::sys::fs::exists(cause.loc.file)) {
-      if (!cause.loc.file.empty() &&
-          !StringRef(cause.loc.file).starts_with("--"))
-        cause.message = cause.loc.file + ": " + cause.message;
+    StringRef file = cause.loc.file;
+    if (cause.loc.line == 0 && !file.starts_with("--set ") &&
+        !llvm::sys::fs::exists(file)) {
+      if (file.consume_front("--") || !file.empty())
+        cause.message = file.str() + ": " + cause.message;
       cause.loc = loc;
-    } else if (cause.loc.file != loc.file) {
+    } else if (file != loc.file &&
+               llvm::none_of(cause.notes, [&](const Note &each) {
+                 return each.loc.file == loc.file;
+               })) {
       cause.notes.push_back({loc, note.str()});
     }
     return makeError(cause.loc, cause.message, cause.notes);
