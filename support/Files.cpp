@@ -12,6 +12,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <map>
 #include <mutex>
 #include <set>
 #include <vector>
@@ -29,6 +30,8 @@ struct Inputs {
   std::set<fs::UniqueID> read;
   std::set<std::string> paths;
   std::string spared;
+  /// By path, once they are frozen.
+  std::optional<std::map<std::string, std::string>> texts;
 };
 } // namespace
 
@@ -51,6 +54,12 @@ void noteInput(StringRef path) {
     inputs->read.insert(id);
     inputs->paths.insert(path.str());
   }
+}
+
+void freezeInputs() {
+  const std::scoped_lock lock(inputsMutex);
+  if (inputs && !inputs->texts)
+    inputs->texts.emplace();
 }
 
 std::vector<std::string> notedInputs() {
@@ -106,7 +115,7 @@ Expected<std::string> decodeText(StringRef bytes, StringRef name) {
   return withUnixLineEnds(bytes);
 }
 
-Expected<std::string> readTextFile(StringRef path, uint64_t maxBytes) {
+static Expected<std::string> readAfresh(StringRef path, uint64_t maxBytes) {
   const auto cannotRead = [&](Error cause) {
     return makeError({path.str()},
                      "cannot read: " + llvm::toString(std::move(cause)));
@@ -131,6 +140,21 @@ Expected<std::string> readTextFile(StringRef path, uint64_t maxBytes) {
   }
   return makeError({path.str()}, "this file is over the limit of " +
                                      formatQuantity(Bytes(double(maxBytes))));
+}
+
+Expected<std::string> readTextFile(StringRef path, uint64_t maxBytes) {
+  constexpr size_t mostFrozen = 1U << 20;
+  std::unique_lock lock(inputsMutex);
+  if (inputs && inputs->texts)
+    if (const auto known = inputs->texts->find(path.str());
+        known != inputs->texts->end() && known->second.size() <= maxBytes)
+      return known->second;
+  lock.unlock();
+  Expected<std::string> text = readAfresh(path, maxBytes);
+  lock.lock();
+  if (text && text->size() <= mostFrozen && inputs && inputs->texts)
+    return inputs->texts->try_emplace(path.str(), *text).first->second;
+  return text;
 }
 
 namespace {

@@ -1,11 +1,13 @@
 #include "support/Files.h"
 
+#include "support/Inputs.h"
 #include "test/unit/support/Failure.h"
 
 #include <gmock/gmock.h>
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 namespace perf {
 namespace {
@@ -37,6 +39,18 @@ protected:
 
   std::string folder = testing::TempDir() + "/perf-100%-XXXXXX";
 };
+
+TEST_F(Files, StayAsFirstReadWhileFrozen) {
+  std::ofstream(path("a")) << "old";
+  {
+    const InputGuard guard;
+    freezeInputs();
+    EXPECT_EQ(valueOf(readTextFile(path("a"))), "old");
+    std::ofstream(path("a")) << "new";
+    EXPECT_EQ(valueOf(readTextFile(path("a"))), "old");
+  }
+  EXPECT_EQ(valueOf(readTextFile(path("a"))), "new");
+}
 
 TEST_F(Files, AreReadBackUpToTheLimit) {
   ASSERT_EQ(failure(writeOutputs({{path("a"), "four"}, {path("b"), ""}})), "");
