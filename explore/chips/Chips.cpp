@@ -14,6 +14,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SHA256.h"
 
+#include <set>
+
 namespace json = llvm::json;
 using llvm::Error;
 using llvm::Expected;
@@ -37,6 +39,7 @@ public:
   std::vector<std::string> assumptions() const override;
 
 private:
+  std::vector<std::string> sharedAssumptions() const;
   std::vector<RunBound> boundsOn(const Design &design) const;
   /// Gives no runs once `screen` accepts `known`, which it keeps up to date.
   Expected<std::vector<Run>> run(const Design &design, const Screen &screen,
@@ -254,6 +257,63 @@ Expected<json::Array> ChipEvaluator::pages(const Point &point,
   return pages;
 }
 
+/// Those that are known with no mapping.
+static std::vector<std::string> assumptionsOf(const Design &design) {
+  const Setup &setup = design.setup;
+  std::vector<std::string> list;
+  if (!setup.processor)
+    list = {"The mapspace is '" + setup.settings.mapspace + "'.",
+            "The mapper's objective is " + setup.settings.objective + ".",
+            "Fusion is '" + setup.settings.fusion + "'."};
+  for (const auto &[swept, lowered] : design.workloads) {
+    const Graph &graph = lowered->graph;
+    std::vector<std::string> own = lowered->assumptions;
+    // The types that are recast do not depend on the costs.
+    const Costs free{{Cost()}, std::vector<unsigned>(graph.ops.size())};
+    if (setup.processor)
+      llvm::append_range(own, setup.processor->assumptions(graph));
+    else if (const std::optional<Totals> totals = llvm::expectedToOptional(
+                 compose(graph, free, AcceleratorDevice(setup.arch)));
+             totals && !totals->recasts.empty())
+      own.push_back(describeRecasts(totals->recasts) + ".");
+    for (const std::string &sentence : own)
+      list.push_back(design.workloads.size() == 1
+                         ? sentence
+                         : swept.name + ": " + sentence);
+  }
+  llvm::append_range(list, setup.arch.assumptions);
+  return list;
+}
+
+/// Each axis is walked from the first point and from the last, in a few steps.
+std::vector<std::string> ChipEvaluator::sharedAssumptions() const {
+  constexpr uint32_t steps = 8;
+  Point first(sweep.axes.size()), last;
+  for (const Axis &axis : sweep.axes)
+    last.push_back(axis.values.size() - 1);
+  std::set<Point> points = {first, last};
+  for (const auto [axis, end] : llvm::enumerate(last))
+    for (Point point : {first, last})
+      for (uint64_t step = 0; step <= steps; ++step) {
+        point[axis] = end * step / steps;
+        points.insert(point);
+      }
+  std::optional<std::vector<std::string>> shared;
+  for (const Point &point : points) {
+    const std::optional<Design> design =
+        llvm::expectedToOptional(designs.at(point));
+    if (!design)
+      continue;
+    const std::vector<std::string> own = assumptionsOf(*design);
+    if (!shared)
+      shared = own;
+    llvm::erase_if(*shared, [&](const std::string &sentence) {
+      return !llvm::is_contained(own, sentence);
+    });
+  }
+  return shared.value_or(std::vector<std::string>());
+}
+
 std::vector<std::string> ChipEvaluator::assumptions() const {
   std::vector<std::string> list;
   if (sweep.workloads.size() > 1)
@@ -274,6 +334,7 @@ std::vector<std::string> ChipEvaluator::assumptions() const {
     list.push_back("An accelerator maps " + llvm::join(limited, " and ") +
                    " for the least energy within the limits on latency, or "
                    "for speed if they cannot be met.");
+  llvm::append_range(list, sharedAssumptions());
   return list;
 }
 

@@ -235,7 +235,8 @@ static Error locate(Error error, const SourceLoc &loc,
     StringRef file = cause.loc.file;
     if (cause.loc.line == 0 && !file.starts_with("--set ") &&
         !llvm::sys::fs::exists(file)) {
-      if (file.consume_front("--") || !file.empty())
+      file.consume_front("--");
+      if (!StringRef(cause.message).contains(file))
         cause.message = file.str() + ": " + cause.message;
       cause.loc = loc;
     } else if (file != loc.file &&
