@@ -133,8 +133,7 @@ public:
     return text;
   }
 
-  Expected<json::Array> pages(const Point &point,
-                              bool doubles) const override {
+  Expected<json::Array> pages(const Point &point, bool doubles) const override {
     Expected<Scenario> scenario = scenarioAt(point);
     if (!scenario)
       return scenario.takeError();
@@ -226,26 +225,30 @@ private:
         point[axis] = place;
         Error error = load(point);
         if (error && !loadsNearby(point, axis))
-          return blame(std::move(error), sweep.axes[axis], place);
+          return blame(std::move(error), point, axis);
         llvm::consumeError(std::move(error));
       }
     }
     return Error::success();
   }
 
-  /// What is wrong at the first point may have any cause.
-  Error blame(Error error, const Axis &axis, size_t place) const {
-    const YamlNode &value = axis.values[place];
-    const SourceLoc loc = place > 0 ? value.loc : sweep.scenario->loc;
-    return llvm::handleErrors(
-        std::move(error), [&](std::unique_ptr<LocatedError> cause) {
-          if (cause->loc.file.empty())
-            cause->loc = loc;
-          else if (cause->loc.file != sweep.file && place > 0)
-            cause->notes.push_back(
-                {loc, "with " + axis.key + "=" + valueText(value)});
-          return Error(std::move(cause));
-        });
+  /// Ties an error in another file to the sweep. What is wrong at the first
+  /// point may have any of its values for a cause.
+  Error blame(Error error, const Point &point, size_t axis) const {
+    const std::vector<std::string> values = assignmentsOf(sweep, point);
+    const Note note =
+        point[axis] > 0
+            ? Note{sweep.axes[axis].values[point[axis]].loc,
+                   "with " + values[axis]}
+            : Note{sweep.axes[axis].loc, "with " + llvm::join(values, ", ")};
+    return llvm::handleErrors(std::move(error),
+                              [&](std::unique_ptr<LocatedError> cause) {
+                                if (cause->loc.file.empty())
+                                  cause->loc = note.loc;
+                                else if (cause->loc.file != sweep.file)
+                                  cause->notes.push_back(note);
+                                return Error(std::move(cause));
+                              });
   }
 
   /// Whether an axis has one of `paths`, or a key within one.

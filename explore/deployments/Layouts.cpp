@@ -1,5 +1,6 @@
 // What the value `all` stands for.
 
+#include "cost-models/parallel/Framework.h"
 #include "cost-models/parallel/Shard.h"
 #include "cost-models/parallel/Stages.h"
 #include "explore/deployments/Family.h"
@@ -77,6 +78,12 @@ struct Room {
     return !llvm::errorToBool(parallel::shardGraph(model, layout).takeError());
   }
 
+  bool attends() const {
+    return llvm::any_of(model.ops, [](const GraphOp &op) {
+      return op.kernel && std::holds_alternative<Attention>(*op.kernel);
+    });
+  }
+
   /// Whether the count `name` may be `value` in some layout.
   bool allows(StringRef name, int64_t value) const {
     const bool trains = batch > 0;
@@ -141,10 +148,12 @@ public:
       llvm::erase_if(sweep.axes, [](const Axis &axis) {
         return axis.key == "train.ep" && axis.values.size() == 1;
       });
-    if (trains)
+    if (trains) {
+      dropSelective();
       limitTraining();
-    else
+    } else {
       limitServing();
+    }
     if (Error error = bindConditions(sweep))
       return error;
     for (const std::string &text : conditions)
@@ -180,7 +189,7 @@ private:
     return Error::success();
   }
 
-  const Axis *axisAt(StringRef path) const {
+  Axis *axisAt(StringRef path) const {
     const auto found = llvm::find_if(
         sweep.axes, [&](const Axis &axis) { return keyPath(axis) == path; });
     return found == sweep.axes.end() ? nullptr : &*found;
@@ -340,6 +349,26 @@ private:
           formatv("Context parallelism leaves a rank at least "
                   "{0} tokens of a sequence.",
                   fewestContextTokens));
+  }
+
+  /// Fused attention keeps no scores, so unless a framework recomputes more
+  /// than those, `selective` repeats `none`.
+  void dropSelective() {
+    const scenario::Values train = base.values().group("train");
+    if (!opened.contains("train.recompute") || axisAt("train.framework") ||
+        axisAt("train.fused_attention") ||
+        !train.flag("fused_attention").value_or(true) ||
+        !llvm::all_of(rooms, [](const Room &room) { return room.attends(); }))
+      return;
+    const auto framework = llvm::expectedToOptional(
+        parallel::loadFramework(train.path("framework")));
+    if (!framework || (*framework)->selectiveShare > 0)
+      return;
+    llvm::erase_if(
+        axisAt("train.recompute")->values,
+        [](const YamlNode &value) { return value.text == "selective"; });
+    assumptions.emplace_back("Selective recomputation is not tried: with fused "
+                             "attention, it is the same as none.");
   }
 
   void require(const std::string &text) { conditions.push_back(text); }

@@ -62,3 +62,8 @@ add_test(NAME explore-speed
          COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/explore_speed.py
                  $<TARGET_FILE:perf-explore>)
 set_tests_properties(explore-speed PROPERTIES LABELS bench)
+
+add_test(NAME layout-speed
+         COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/layout_speed.py
+                 $<TARGET_FILE:perf-explore> $<TARGET_FILE:perf-opt>)
+set_tests_properties(layout-speed PROPERTIES LABELS bench)
