@@ -371,6 +371,7 @@ Operand Parser::key() {
   Operand result{.text = name, .variable = findVariable(sweep, name)};
   if (!result.variable) {
     std::vector<StringRef> keys;
+    keys.reserve(sweep.axes.size() + sweep.settings.overrides.size());
     for (const Axis &axis : sweep.axes)
       keys.emplace_back(axis.key);
     for (const StringRef assignment : sweep.settings.overrides)

@@ -98,6 +98,7 @@ static const Suffix *suffixOf(StringRef figure) {
 static std::string unitAdvice(const Sweep &sweep, StringRef figure,
                               Measure measure) {
   std::vector<StringRef> keys;
+  keys.reserve(sweep.axes.size());
   for (const Axis &axis : sweep.axes)
     keys.emplace_back(axis.key);
   if (closestMatch(figure, keys))

@@ -293,6 +293,7 @@ Expected<Point> findPoint(const Sweep &sweep,
   constexpr uint32_t unset = UINT32_MAX;
   Point point(sweep.axes.size(), unset);
   std::vector<StringRef> keys;
+  keys.reserve(sweep.axes.size());
   for (const Axis &axis : sweep.axes)
     keys.emplace_back(axis.key);
   for (const StringRef assignment : assignments) {

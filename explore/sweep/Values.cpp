@@ -106,6 +106,7 @@ static std::string flowText(const YamlNode &value,
     return scalar(value.text);
   const bool isMap = value.kind == YamlNode::Map;
   std::vector<std::string> items;
+  items.reserve(value.children.size());
   for (const YamlNode &child : value.children)
     items.push_back((isMap ? scalar(child.key) + ": " : "") +
                     flowText(child, scalar));

@@ -61,6 +61,7 @@ require: ["2 W > power_w", "1 KiB <= peak_memory_bytes < 8 GiB and mfu >= 40%"]
   EXPECT_EQ(sweep.workloads[2].rate, 2);
   using Limit = std::tuple<std::string, Requirement::Relation, double>;
   std::vector<Limit> limits;
+  limits.reserve(sweep.requirements.size());
   for (const Requirement &limit : sweep.requirements)
     limits.emplace_back(limit.figure, limit.relation, limit.limit);
   EXPECT_THAT(
