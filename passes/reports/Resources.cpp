@@ -23,15 +23,18 @@ static bool isShort(Reading reading) {
          roundOff * reading.value;
 }
 
-/// Sets `key` to twice `value`, in text that needs no quotes.
-static std::string twice(const llvm::Twine &key, double value,
-                         Measure measure) {
-  Reading reading{2 * value, measure};
-  if (measure != Measure::Size && isShort(reading))
+/// The text needs no quotes.
+static std::string assign(const llvm::Twine &key, Reading reading) {
+  if (reading.measure != Measure::Size && isShort(reading))
     reading.value = shortened(reading);
   std::string text = exactText(reading);
   llvm::erase(text, ' ');
   return (key + "=" + text).str();
+}
+
+static std::string twice(const llvm::Twine &key, double value,
+                         Measure measure) {
+  return assign(key, {2 * value, measure});
 }
 
 static std::string twice(const llvm::Twine &key, int64_t count) {
@@ -51,12 +54,29 @@ static const Provenance *derivation(const Accelerator &arch,
   return nullptr;
 }
 
+static bool hasPorts(const Accelerator &arch, const Memory &memory,
+                     const std::string &side) {
+  const Provenance *origin = derivation(arch, memory, side + "bandwidth");
+  return origin && StringRef(origin->source).ends_with(" ports");
+}
+
+/// Each limit of `memory`, in bits a cycle, after the prefix of its keys.
+static std::vector<std::pair<std::string, double>>
+ratesOf(const Memory &memory) {
+  std::vector<std::pair<std::string, double>> rates;
+  for (const auto &[side, rate] : {std::pair("", memory.sharedRate),
+                                   {"read_", memory.readRate},
+                                   {"write_", memory.writeRate}})
+    if (rate)
+      rates.emplace_back(side, *rate);
+  return rates;
+}
+
 static std::string twiceThePorts(const Accelerator &arch, const Memory &memory,
                                  const std::string &side, double bitsPerCycle) {
   const std::string key = memory.name + "." + side;
   // A spec cannot give both the ports and the bandwidth.
-  if (const Provenance *origin = derivation(arch, memory, side + "bandwidth");
-      origin && StringRef(origin->source).ends_with(" ports"))
+  if (hasPorts(arch, memory, side))
     return key +
            "ports=" + exactNumber(2 * bitsPerCycle / double(memory.blockBits));
   if (isShort({bitsPerCycle, Measure::SizePerCycle}))
@@ -73,11 +93,8 @@ static void addMemory(const Accelerator &arch, const Memory &memory,
                     {twice(memory.name + ".size", double(*memory.capacityBits),
                            Measure::Size)}});
   Resource ports{memory.name + " bandwidth"};
-  for (const auto &[side, rate] : {std::pair("", memory.sharedRate),
-                                   {"read_", memory.readRate},
-                                   {"write_", memory.writeRate}})
-    if (rate)
-      ports.assignments.push_back(twiceThePorts(arch, memory, side, *rate));
+  for (const auto &[side, rate] : ratesOf(memory))
+    ports.assignments.push_back(twiceThePorts(arch, memory, side, rate));
   if (!ports.assignments.empty())
     list.push_back(std::move(ports));
 }
@@ -95,6 +112,19 @@ static void addArray(const Array &array, Resources &list) {
                   {llvm::formatv("{0}=[{1},{2}]", key, first, 2 * second)}});
 }
 
+/// The outermost memory has a clock of its own, and keeps its bytes a second.
+static Resource clockOf(const Accelerator &arch) {
+  Resource clock{"clock",
+                 {twice("clock", arch.clock.value, Measure::Frequency)}};
+  const Memory &outermost = *arch.memory(0);
+  for (const auto &[side, rate] : ratesOf(outermost))
+    if (!hasPorts(arch, outermost, side))
+      clock.assignments.push_back(
+          assign(outermost.name + "." + side + "bandwidth",
+                 {rate * arch.clock.value, Measure::SizePerSecond}));
+  return clock;
+}
+
 static Resources resourcesOf(const Accelerator &arch) {
   Resources list;
   for (const Stage &stage : arch.stages) {
@@ -104,8 +134,7 @@ static Resources resourcesOf(const Accelerator &arch) {
       addArray(std::get<Array>(stage), list);
   }
   list.push_back({"vector lanes", {twice("vector.lanes", arch.vector.lanes)}});
-  list.push_back(
-      {"clock", {twice("clock", arch.clock.value, Measure::Frequency)}});
+  list.push_back(clockOf(arch));
   return list;
 }
 
@@ -157,7 +186,7 @@ static Resources resourcesOf(const Cpu &cpu, llvm::ArrayRef<std::string> run) {
        {twice(block + "clock", cluster.clock.value, Measure::Frequency)}},
       {"multiply-add units", {twice(block + "fma_units", cluster.fmaUnits)}},
       bandwidth("memory bandwidth", "bandwidth", cpu.bytesPerSecond),
-      {"a core's bandwidth",
+      {"bandwidth of a core",
        {twice(block + "core_bandwidth", 8 * cluster.memoryBytesPerCycle,
               Measure::SizePerCycle)}},
       sized("memory size", "memory", cpu.memory)};

@@ -34,8 +34,9 @@ static void addShortfall(const Outcome &outcome, Bottlenecks &found) {
   found.sentences.push_back(std::move(text));
 }
 
-/// The report's kernels; its collectives have a `collective` among the details.
-static std::vector<BoundGroup> boundsOf(const Outcome &outcome) {
+/// Of the report's kernels, of which all but the optimizer's run `passes`
+/// times.
+static std::vector<BoundGroup> boundsOf(const Outcome &outcome, double passes) {
   std::vector<OpTime> ops;
   if (const json::Array *list = outcome.report.getArray("ops"))
     for (const json::Value &value : *list) {
@@ -46,8 +47,10 @@ static std::vector<BoundGroup> boundsOf(const Outcome &outcome) {
       const auto number = [&](StringRef key) {
         return op.getNumber(key).value_or(0);
       };
+      const double runs =
+          number("count") * (op.getString("phase") == "optimizer" ? 1 : passes);
       ops.push_back({*op.getString("name"), *op.getString("bound_by"),
-                     Seconds(number("latency_s") * number("count")),
+                     Seconds(number("latency_s") * runs),
                      number("utilization")});
     }
   return groupByBound(ops);
@@ -132,11 +135,10 @@ static void addTraining(const Outcome &outcome, Bottlenecks &found) {
         formatv("{0} micro-batch{1}", int64_t(number("layout.micro_batches")),
                 number("layout.micro_batches") == 1 ? "" : "es"),
         counted(size_t(number("layout.pp")), "stage")));
-  const std::vector<BoundGroup> groups = boundsOf(outcome);
-  llvm::append_range(
-      found.sentences,
-      describeBounds(groups, timeOf(groups),
-                     "the kernels' time in one micro-batch and the optimizer"));
+  const std::vector<BoundGroup> groups =
+      boundsOf(outcome, number("layout.micro_batches"));
+  llvm::append_range(found.sentences, describeBounds(groups, timeOf(groups),
+                                                     "the kernels' time"));
   addTrainingMemory(train, found);
 }
 
@@ -190,7 +192,7 @@ static void addServing(const Outcome &outcome, Bottlenecks &found) {
 }
 
 static void addInference(const Outcome &outcome, Bottlenecks &found) {
-  const std::vector<BoundGroup> groups = boundsOf(outcome);
+  const std::vector<BoundGroup> groups = boundsOf(outcome, 1);
   for (const BoundGroup &group : groups)
     found.addTime(group.boundBy.str(), group.time);
   const Seconds kernels = timeOf(groups);
