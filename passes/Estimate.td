@@ -58,7 +58,7 @@ def ComposePass : Pass<"perf-compose", "::mlir::ModuleOp"> {
   }];
   let options = !listconcat(specOptions, [
     ListOption<"reports", "report", "std::string",
-               "Write a .json or .csv report">,
+               "Write a .json, .csv or .html report">,
     Option<"summary", "summary", "bool", "false",
            "Print the summary to standard error">,
     TextOption<"trace", "trace", "Write the timeline, for Perfetto">

@@ -156,6 +156,21 @@ static void addTime(const Report &report, Bottlenecks &found) {
   llvm::append_range(found.sentences, sentences);
 }
 
+/// The host works while the GPU does, so a faster kernel only adds to this
+/// wait.
+static void addHostWait(const Report &report, Bottlenecks &found) {
+  const Totals &totals = report.totals;
+  if (!report.setup.processor || report.setup.processor->kind() != "GPU")
+    return;
+  for (const Overhead &overhead : totals.overheads)
+    if (overhead.name == "dispatch" &&
+        overhead.time > totals.latency * leastShare)
+      found.sentences.push_back(
+          "The host is the limit for " +
+          percent(overhead.time.value, totals.latency.value) +
+          " of the time: the GPU waits for it to dispatch kernels.");
+}
+
 static void addEnergy(const Report &report, Bottlenecks &found) {
   const Totals &totals = report.totals;
   if (totals.components.empty() || !(totals.energy > Joules()))
@@ -175,6 +190,7 @@ Bottlenecks findBottlenecks(const Report &report) {
   if (!report.totals.fits())
     found.sentences.push_back("It does not fit: " + describeShortfall(report) +
                               ".");
+  addHostWait(report, found);
   addTime(report, found);
   addEnergy(report, found);
   size_t missing = 0;

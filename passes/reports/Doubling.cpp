@@ -139,7 +139,12 @@ DoublingStudy studyDoubling(const Report &report, const ProgressFn &progress) {
     Expected<Report> again = estimateAgain(report, std::move(overrides));
     if (!again)
       return again.takeError();
-    return trialOf(*again);
+    Trial trial = trialOf(*again);
+    if (again->setup.arch.area() < report.setup.arch.area())
+      trial.note +=
+          (trial.note.empty() ? "" : "; ") +
+          std::string("the area falls, at a step in the technology model");
+    return trial;
   };
   tryDoublings(study,
                resourcesOf({.arch = settings.arch,

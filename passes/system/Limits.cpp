@@ -198,13 +198,17 @@ static void addInference(const Outcome &outcome, Bottlenecks &found) {
   const Seconds kernels = timeOf(groups);
   const Seconds whole =
       std::max(kernels, Seconds(numberAt(outcome, "total.latency_s")));
-  llvm::append_range(found.sentences,
-                     describeBounds(groups, whole, "the time"));
+  Row sentences = describeBounds(groups, whole, "the time");
   if (const Seconds between = whole - kernels; between > whole / 1000) {
     found.addTime("outside the kernels", between);
-    found.sentences.push_back(percent(between.value, whole.value) +
-                              " of the time passes outside the kernels.");
+    // Such a wait can hide any gain in the kernels, so it comes first.
+    sentences.insert(between >= whole / 10 ? sentences.begin()
+                                           : sentences.end(),
+                     percent(between.value, whole.value) +
+                         " of the time passes outside the kernels, as in "
+                         "waiting for a host to dispatch them.");
   }
+  llvm::append_range(found.sentences, sentences);
 }
 
 Bottlenecks findBottlenecks(const Study &study) {
