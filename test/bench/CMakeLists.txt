@@ -67,3 +67,7 @@ add_test(NAME layout-speed
          COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/layout_speed.py
                  $<TARGET_FILE:perf-explore> $<TARGET_FILE:perf-opt>)
 set_tests_properties(layout-speed PROPERTIES LABELS bench)
+
+add_test(NAME evolution COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/evolution.py
+                                $<TARGET_FILE:perf-explore>)
+set_tests_properties(evolution PROPERTIES LABELS bench)

@@ -21,7 +21,7 @@ namespace json = llvm::json;
 
 const char *const figureNames[] = {"latency_s", "energy_j", "tokens_per_s"};
 
-Sweep gridOf(std::vector<unsigned> lengths, size_t goals) {
+Sweep gridOf(const std::vector<unsigned> &lengths, size_t goals) {
   Sweep sweep{.file = "s.yaml"};
   for (const unsigned length : lengths) {
     Axis &axis = sweep.axes.emplace_back();
@@ -123,6 +123,7 @@ std::set<Point> frontier(const Exploration &exploration) {
 
 std::vector<std::string> lines(const Exploration &exploration) {
   std::vector<std::string> texts;
+  texts.reserve(exploration.points.size());
   for (const ExploredPoint &point : exploration.points)
     texts.push_back(llvm::to_string(
         json::Value{json::Array(point.point), point.packed, point.pareto}));
@@ -154,8 +155,8 @@ std::set<Point> trueFrontier(const Sweep &sweep, const Dice &dice,
 }
 
 TEST(Layers, AreThoseThatPeelingGives) {
-  std::mt19937 random(1);
   for (size_t goals = 1; goals <= 5; ++goals) {
+    std::mt19937 random(goals);
     std::vector<Score> scores(120);
     std::set<size_t> left;
     for (Score &score : scores) {
