@@ -357,7 +357,7 @@ Error Designs::check() const {
   // The inputs may be wrong only for want of a key that is varied.
   Error fault = read(base).takeError();
   const std::string faultText = textOf(fault);
-  const auto blameInputs = [&](SourceLoc loc) {
+  const auto blameInputs = [&](const SourceLoc &loc) {
     return locate(std::move(fault), loc, "the spec is named here");
   };
   if (sweep.axes.empty())

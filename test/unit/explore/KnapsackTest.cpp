@@ -24,9 +24,9 @@ std::vector<Option> everySum(const Groups &groups) {
 }
 
 TEST(Knapsack, MatchesEverySumWithinItsStatedLoss) {
-  std::mt19937 random(1);
   int lossy = 0;
-  for (int trial = 0; trial < 100; ++trial) {
+  for (unsigned trial = 0; trial < 100; ++trial) {
+    std::mt19937 random(trial);
     Groups groups(5);
     for (std::vector<Option> &group : groups)
       for (unsigned left = 1 + random() % 4; left > 0; --left)

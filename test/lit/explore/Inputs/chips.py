@@ -83,6 +83,21 @@ def check_equal():
     assert_same(point["total"], estimate(MATMUL, "--arch=scnn", *flags))
 
 
+def check_formats():
+    """These workloads are read with the hardware in view, or come mapped."""
+    lit = ROOT / "test" / "lit"
+    run("perf-opt", MATMUL, f"--arch={NPU}", "--objective=latency", "-o", "given.mlir")
+    for workload, arch in [
+        (lit / "maestro/Inputs/rows.m", NPU),
+        (lit / "systolic/Inputs/conv.csv", lit / "systolic/Inputs/tiny.cfg"),
+        (lit / "timeloop/Inputs/problem.yaml", NPU),
+        ("given.mlir", NPU),
+    ]:
+        (point,) = sweep(arch=str(arch), mapspace="perfect", workloads=[str(workload)])
+        flags = [f"--arch={arch}", "--mapspace=perfect", "--set=clock=1GHz"]
+        assert_same(point["total"], estimate(str(workload), *flags))
+
+
 def layers(batch, **keys):
     return {"name": f"b{batch}", "file": LAYERS, "dim": {"batch": batch}, **keys}
 
