@@ -5,7 +5,7 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -25,13 +25,13 @@ WAITING = "note: waiting for workers"
 
 @dataclass(frozen=True, kw_only=True)
 class Point(Record):
-    """A point of a sweep. Unless it was evaluated, `total` has only what is known."""
+    """A point of a sweep. Only one that was evaluated has a `total`."""
 
     id: str
     values: Mapping[str, Any]
     status: str
     pareto: bool
-    total: Mapping[str, Any] = field(default_factory=dict)
+    total: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, repr=False)
