@@ -3,12 +3,14 @@
 import math
 import operator
 import re
+import shutil
+import tempfile
 import threading
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self, TypeAlias
 
 from ._command import Command, Option, Spec, as_text
@@ -58,11 +60,12 @@ class DesignSpace:
     """
 
     def __init__(self, sweep: Spec, /, **options: Option) -> None:
-        self._scratch = TemporaryDirectory(prefix="perfopt-")
-        self._command = Command(self._scratch.name)
+        scratch = tempfile.mkdtemp(prefix="perfopt-")
+        self._command = Command(scratch)
         self._folder = Path.cwd()
         self._turn = threading.Lock()
         self._is_closed = False
+        self._clean_up = weakref.finalize(self, shutil.rmtree, scratch, True)
         with self._named_errors():
             add_sweep(self._command, sweep)
             self._command.add_options(options)
@@ -107,7 +110,7 @@ class DesignSpace:
     def close(self) -> None:
         self._is_closed = True
         self._worker.close()
-        self._scratch.cleanup()
+        self._clean_up()
 
     def __enter__(self) -> Self:
         return self

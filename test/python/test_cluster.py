@@ -12,9 +12,10 @@ import tempfile
 import time
 import unittest
 from importlib.util import find_spec
+from pathlib import Path
 
 import perfopt
-from sweeps import SweepCase, processes
+from sweeps import ONE_FAILS, SweepCase, processes
 
 MANY = {
     "buffer.size": [f"{size} KiB" for size in range(4, 44, 4)],
@@ -91,7 +92,11 @@ class OnACluster(ClusterCase):
         cls.address = cls.cluster.scheduler_address
         cls.client = cls.enterClassContext(distributed.Client(cls.cluster))
 
-    def tearDown(self):
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(self.remove_workers)
+
+    def remove_workers(self):
         self.cluster.scale(0)
         wait_for(lambda: not self.client.nthreads())
 
@@ -147,9 +152,7 @@ class OnACluster(ClusterCase):
         wait_for(lambda: workers[1].pid not in processes().values())
 
     def test_workers_that_cannot_see_the_inputs(self):
-        # One point fails, and its reason names the spec.
-        vary = {"buffer.size": ["1 B", "4 KiB", "32 KiB"]}
-        sweep = self.sweep(arch=str(self.arch), vary=vary).relative_to(self.inputs)
+        sweep = self.sweep(arch=str(self.arch), vary=ONE_FAILS).relative_to(self.inputs)
         arguments = [sweep, "--set=clock=2GHz"]
         expected = self.local_report(*arguments)
         run = self.start_and_wait(*arguments)
@@ -158,6 +161,7 @@ class OnACluster(ClusterCase):
         self.cluster.scale(1)
         self.finish(run, 0)
         self.assertEqual(self.report.read_text(), expected)
+        wait_for(lambda: not any(Path(self.scratch).glob("*/*/perfopt-*")))
 
     def test_other_inputs_are_an_error(self):
         derived = self.inputs / "derived.yaml"
@@ -170,7 +174,7 @@ class OnACluster(ClusterCase):
 
     def test_ctrl_c_cancels_the_tasks(self):
         run = self.start_and_wait(self.sweep())
-        self.assertTrue(self.cluster.scheduler.tasks)
+        wait_for(lambda: self.cluster.scheduler.tasks)
         os.killpg(run.pid, signal.SIGINT)
         self.assertIn("interrupted", self.finish(run, 0))
         wait_for(lambda: not self.cluster.scheduler.tasks)

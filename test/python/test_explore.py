@@ -16,7 +16,7 @@ from importlib.util import find_spec
 from unittest import mock
 
 import perfopt
-from sweeps import EXAMPLES, SHAPES, SIZES, SWEEP, SweepCase, processes
+from sweeps import EXAMPLES, ONE_FAILS, SHAPES, SIZES, SWEEP, SweepCase, processes
 
 
 class Explore(SweepCase):
@@ -65,8 +65,7 @@ class Points(SweepCase):
         self.assertEqual(again.total, total)
 
     def test_a_point_may_break_a_requirement_or_fail(self):
-        vary = {"registers.size": ["64 B"], "buffer.size": ["1 B", "32 KiB"]}
-        sweep = self.sweep(vary=vary, require=["latency_s <= 1e-12"])
+        sweep = self.sweep(vary=ONE_FAILS, require=["latency_s <= 1e-12"])
         with perfopt.DesignSpace(sweep) as space:
             failed, slow = space.evaluate([0, 0]), space.evaluate([0, 1])
         self.assertEqual((failed.status, failed.objectives), ("failed", None))
