@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import tempfile
 import threading
 import uuid
@@ -71,10 +72,9 @@ class _Site:
     def _copy_inputs(self, job: Job) -> None:
         """Each goes to its own path below `root`, so that relative paths still hold."""
         # Dask clears this folder even if the worker is killed.
-        self._scratch = tempfile.TemporaryDirectory(
-            prefix="perfopt-", dir=get_worker().local_directory
-        )
-        self.root = str(Path(self._scratch.name).resolve())
+        scratch = tempfile.mkdtemp(prefix="perfopt-", dir=get_worker().local_directory)
+        weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+        self.root = str(Path(scratch).resolve())
         self.folder = self.root + job.folder
         Path(self.folder).mkdir(parents=True, exist_ok=True)
         absolute = [path for path in job.files if path.startswith("/")]

@@ -65,7 +65,9 @@ class DesignSpace:
         self._folder = Path.cwd()
         self._turn = threading.Lock()
         self._is_closed = False
-        self._clean_up = weakref.finalize(self, shutil.rmtree, scratch, True)
+        self._clean_up = weakref.finalize(
+            self, shutil.rmtree, scratch, ignore_errors=True
+        )
         with self._named_errors():
             add_sweep(self._command, sweep)
             self._command.add_options(options)

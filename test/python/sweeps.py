@@ -13,8 +13,11 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SIZES = ["4 KiB", "32 KiB", "512 KiB"]
 SHAPES = [[4, 4], [16, 16]]
 ONE_FAILS = {
-    "buffer.holds": [["input", "weight", "output"]],
-    "buffer.size": ["2 B", "32 KiB"],
+    "mapspace": "perfect",
+    "vary": {
+        "buffer.holds": [["input", "weight", "output"]],
+        "buffer.size": ["2 B", "32 KiB"],
+    },
 }
 SWEEP = {
     "arch": "../my-npu.yaml",

@@ -152,7 +152,7 @@ class OnACluster(ClusterCase):
         wait_for(lambda: workers[1].pid not in processes().values())
 
     def test_workers_that_cannot_see_the_inputs(self):
-        sweep = self.sweep(arch=str(self.arch), vary=ONE_FAILS).relative_to(self.inputs)
+        sweep = self.sweep(arch=str(self.arch), **ONE_FAILS).relative_to(self.inputs)
         arguments = [sweep, "--set=clock=2GHz"]
         expected = self.local_report(*arguments)
         run = self.start_and_wait(*arguments)

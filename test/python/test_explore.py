@@ -65,7 +65,7 @@ class Points(SweepCase):
         self.assertEqual(again.total, total)
 
     def test_a_point_may_break_a_requirement_or_fail(self):
-        sweep = self.sweep(vary=ONE_FAILS, require=["latency_s <= 1e-12"])
+        sweep = self.sweep(**ONE_FAILS, require=["latency_s <= 1e-12"])
         with perfopt.DesignSpace(sweep) as space:
             failed, slow = space.evaluate([0, 0]), space.evaluate([0, 1])
         self.assertEqual((failed.status, failed.objectives), ("failed", None))
