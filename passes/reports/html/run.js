@@ -101,6 +101,7 @@ function runPage(data) {
     banner("Estimate", page.title, [
       data.description,
       data.objective && `objective ${data.objective}`,
+      data.mapspace && `mapspace ${data.mapspace}`,
       data.profile && `profile ${data.profile}`,
       data.fusion?.kind && `fusion ${data.fusion.kind}`,
       data.set,

@@ -1,6 +1,13 @@
 // The page of a sweep: its points, their frontier, and the design that is chosen.
 
-/** The dotted paths of the numbers in `object`, each with its steps. */
+/** What is shown beside the goals, by label. A lone goal is plotted against the first. */
+const usualFigures = {
+  run: ["Area", "Latency", "Energy", "Power", "Peak memory"],
+  train: ["Peak memory", "Step", "Tokens/s", "MFU", "Energy"],
+  serve: ["TTFT p99", "TPOT mean", "Output tokens/s", "Peak memory"],
+};
+
+/** The path of each number in `object`, after `steps`. */
 function numberPaths(object, steps) {
   return Object.entries(object ?? {}).flatMap(([key, value]) => {
     if (isNumber(value)) return [[...steps, key]];
@@ -83,6 +90,9 @@ function paretoPlot(sweep, figures, x, y, open) {
       const { colour, shape, label } = standings[name];
       return element("span", swatch(colour, shape), `${label} (${quantity(rows.length)})`);
     });
+  entries.reverse();
+  const absent = sweep.points.length - placed.length;
+  if (absent > 0) entries.push(element("span", `only in the table (${quantity(absent)})`));
   // Only in the plane of two goals is the frontier a staircase.
   if (goals.length === 2 && x !== y && goals.includes(x) && goals.includes(y)) {
     const rows = layers.at(-1).rows.map((each) => ({ x: each.x, y: each.y, colour: each.colour }));
@@ -102,19 +112,22 @@ function paretoPlot(sweep, figures, x, y, open) {
       "chosen",
       placed.includes(point) ? [{ ...at(point), colour: ink, size: 330 }] : [],
     );
-  return Object.assign(element("div", chart, element("div.legend", entries.reverse())), { choose });
+  return Object.assign(element("div", chart, element("div.legend", entries)), { choose });
 }
 
 function pointsTable(points, keys, figures, open) {
-  const keyColumn = (key) =>
-    ({ label: key.label, value: key.of, text: (point) => figureText(point, key) });
+  const keyColumn = (key) => ({
+    label: key.label.replace(/^(train|serve)\./, ""),
+    value: key.of,
+    text: (point) => figureText(point, key),
+  });
   const figureColumn = (figure) => ({ ...keyColumn(figure), numeric: true });
   return table(
     [
       textColumn("Design", (point) => point.id),
       { ...textColumn("Standing", standingOf), cell: (point) => standingLabel(standingOf(point)) },
-      keys.map(keyColumn),
       figures.map(figureColumn),
+      keys.map(keyColumn),
     ],
     points,
     { open },
@@ -129,9 +142,8 @@ function explorer(sweep) {
   const varies = ({ of }) => distinct(sweep.points.map(of).filter(isNumber)).length > 1;
   const goals = figures.slice(0, sweep.goals.length);
   const axes = [...figures.filter((each) => goals.includes(each) || varies(each)), ...keys];
-  const usual = sweep.points.some((point) => point.serve)
-    ? ["Output tokens/s", "TTFT p99", "TPOT mean", "Peak memory"]
-    : ["Area", "Latency", "Energy", "Power", "Tokens/s", "MFU", "Peak memory"];
+  const block = ["train", "serve"].find((key) => sweep.points.some((point) => point[key]));
+  const usual = usualFigures[block ?? "run"];
   const main =
     distinct([...goals, ...usual.flatMap((name) => figures.filter(({ label }) => label === name))]);
   const partner = main.slice(1).find(varies) ?? keys.find(varies) ?? goals[0];
@@ -193,6 +205,7 @@ function sweepPage(sweep) {
   const { page, counts, goals, excluded = [] } = sweep;
   const aims =
     goals.map(({ figure, maximize }) => `${maximize ? "maximize" : "minimize"} ${figure}`);
+  const isBrief = sweep.require.length <= 3;
   const count = (label, key, note) => ({ label, value: counts[key], note });
   const ifAny = (label, key, note) => counts[key] > 0 && count(label, key, note);
   const values = (point) =>
@@ -206,7 +219,7 @@ function sweepPage(sweep) {
       sweep.description && sweep.sweep,
       `${sweep.search} search`,
       aims,
-      sweep.require?.map((text) => `require ${text}`),
+      isBrief && sweep.require.map((text) => `require ${text}`),
     ]),
     !sweep.complete &&
       warning("Incomplete", "The sweep stopped early, so the frontier may change."),
@@ -225,6 +238,7 @@ function sweepPage(sweep) {
     ]),
     card("Findings", "", bullets(page.findings)),
     explorer(sweep),
+    !isBrief && card("Requirements of the sweep", "", bullets(sweep.require)),
     card("Excluded from the sweep", "", table(reasons, excluded)),
     card("Assumptions of the sweep", "", bullets(sweep.assumptions)),
   ];
