@@ -8,7 +8,7 @@ PREFIX := /usr/local
 CXX_FILES = $(sort $(shell find $(filter-out build%,$(wildcard */)) \
                                 -name '*.cpp' -o -name '*.h'))
 
-.PHONY: build bindings install deb test test-install demo lint format bench accuracy packages clean
+.PHONY: build bindings install deb test test-install demo lint format bench accuracy packages browser clean
 .NOTPARALLEL:
 
 build: build/build.ninja
@@ -31,7 +31,7 @@ test-install: bindings
 	scripts/check-install.sh build $(VENV)/bin/python
 
 # CTest names the unit tests that it skipped, and its log names lit's.
-test: build
+test: browser build
 	ctest --preset default --parallel $$(nproc) --no-tests=error --label-exclude bench
 	@sed -n 's/^UNSUPPORTED: \(.*\) (.*)$$/Skipped: \1/p' build/Testing/Temporary/LastTest.log
 
@@ -76,6 +76,10 @@ clean:
 
 packages:
 	@scripts/install-packages.sh
+
+# Only the tests of the HTML pages need it, and they are skipped without it.
+browser:
+	-@scripts/install-packages.sh chromium fonts-dejavu-core
 
 build/build.ninja: CMakePresets.json | packages
 	cmake --preset default

@@ -6,6 +6,7 @@ and is listed as unsupported where that folder is absent.
 
 import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -39,3 +40,5 @@ for name, path in [
     config.substitutions.append((name, shlex.quote(str(path))))
 if reference.is_dir():
     config.available_features.add("reference")
+if shutil.which("chromium"):
+    config.available_features.add("chromium")
