@@ -72,6 +72,17 @@ static Expected<Scenario> loadBase(const Sweep &sweep) {
   return Scenario::read(std::move(root), scenario->name);
 }
 
+/// A report leaves out an axis that has no communication, but a requirement on
+/// it holds of every layout.
+static void addSilentAxes(json::Array &axes) {
+  for (const StringRef name : axisNames)
+    if (llvm::none_of(axes, [&](const json::Value &each) {
+          return each.getAsObject()->getString("name") == name;
+        }))
+      axes.push_back(
+          json::Object{{"name", name}, {"time_s", 0}, {"exposed_s", 0}});
+}
+
 namespace {
 class Deployments : public Evaluator {
 public:
@@ -202,7 +213,7 @@ private:
   }
 
   /// Whether `point` loads once one axis, other than `kept`, is changed.
-  bool loadsNearby(Point point, size_t kept) const {
+  bool loadsNearby(const Point &point, size_t kept) const {
     constexpr size_t mostTried = 8;
     for (const auto [axis, knob] : llvm::enumerate(knobs)) {
       for (uint32_t place = 1;
@@ -377,6 +388,8 @@ private:
     for (const StringRef key : bulkyKeys)
       if (!keeps(key))
         own.erase(key);
+    if (json::Array *axes = own.getArray("by_axis"))
+      addSilentAxes(*axes);
     json::Object figures = withSize({});
     if (trial->targetShare)
       figures["meets_target"] =
