@@ -205,6 +205,7 @@ function sweepPage(sweep) {
   const { page, counts, goals, excluded = [] } = sweep;
   const aims =
     goals.map(({ figure, maximize }) => `${maximize ? "maximize" : "minimize"} ${figure}`);
+  const anyWorkload = (holds) => sweep.points.some((point) => point.workloads?.some(holds));
   const isBrief = sweep.require.length <= 3;
   const count = (label, key, note) => ({ label, value: counts[key], note });
   const ifAny = (label, key, note) => counts[key] > 0 && count(label, key, note);
@@ -223,6 +224,10 @@ function sweepPage(sweep) {
     ]),
     !sweep.complete &&
       warning("Incomplete", "The sweep stopped early, so the frontier may change."),
+    anyWorkload((each) => each.unmodelled > 0) &&
+      warning("Not modelled", "The figures leave out some ops, which a design's report lists."),
+    anyWorkload((each) => each.proved === false) &&
+      warning("Mappings not proved", "For some designs, a layer's search stopped early."),
     sweep.search === "evolutionary" &&
       warning(
         "Not proved",

@@ -117,6 +117,7 @@ def assert_standings(page, points):
 def check_sweep(page, report):
     assert page.evaluate("document.title").startswith(report["description"])
     assert_standings(page, report["points"])
+    assert page.each("main > .warning strong") == ["Not modelled. "]
     frontier = [point for point in report["points"] if point["pareto"]]
     assert len(frontier) > 1
     assert len(set(map(standing, report["points"]))) == 4
