@@ -35,6 +35,8 @@ struct Progress {
   size_t done = 0, total = 0;
   /// Those of `done` that came from the store.
   size_t reused = 0;
+  /// Those that wait for their preview, which comes before any evaluation.
+  size_t unseen = 0;
 };
 
 struct ExploreOptions {

@@ -7,7 +7,6 @@
 #include "passes/reports/PageData.h"
 #include "passes/reports/Text.h"
 #include "support/Files.h"
-#include "support/Inputs.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -340,7 +339,6 @@ std::vector<std::string> ChipEvaluator::assumptions() const {
 
 Expected<std::unique_ptr<Evaluator>> evaluateChips(const Sweep &sweep) {
   // Each point reads its spec when it is named, and again when it is mapped.
-  freezeInputs();
   auto evaluator = std::make_unique<ChipEvaluator>(sweep);
   if (Error error = evaluator->check())
     return error;

@@ -89,7 +89,7 @@ static void printCounts(llvm::raw_ostream &os, const SweepReport &report) {
   os << printable(report.sweep.file) << ": " << counted(listed, "point");
   if (const double all = countCombinations(report.sweep); all > double(listed))
     os << " of " << formatCount(all) << " combinations";
-  os << "; " << llvm::join(parts, ", ") << "\n";
+  os << (parts.empty() ? "" : "; ") << llvm::join(parts, ", ") << "\n";
   if (!report.exploration.complete)
     os << "Incomplete: the sweep was stopped, so better points may remain\n";
   if (report.sweep.strategy == Strategy::Evolutionary)

@@ -110,6 +110,8 @@ llvm::Error Ledger::add(std::vector<Point> points) {
       entry.point = std::move(points[from + i]);
       describe(sweep, evaluator.preview(entry.point), entry);
     });
+    progress.unseen = points.size() - from - count;
+    expect(progress.total);
     std::vector<size_t> decided;
     for (size_t place = first; place < list.size(); ++place)
       if (list[place].status != Result::Skipped)

@@ -3,6 +3,7 @@
 #include "explore/remote/Remote.h"
 #include "explore/reports/Reports.h"
 #include "support/Files.h"
+#include "support/Inputs.h"
 #include "tools/common/Checks.h"
 #include "tools/common/Interrupt.h"
 #include "tools/perf-explore/ProgressLine.h"
@@ -185,6 +186,7 @@ static Error run(const Flags &flags) {
     threadLimit.emplace(tbb::global_control::max_allowed_parallelism, *count);
   }
   const InputGuard guard;
+  freezeInputs();
   Expected<Sweep> sweep = loadSweep(flags);
   if (!sweep)
     return sweep.takeError();

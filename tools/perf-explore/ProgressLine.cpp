@@ -2,6 +2,8 @@
 
 #include "tools/common/Interrupt.h"
 
+#include <utility>
+
 namespace perf::explore {
 
 ProgressLine::ProgressLine(std::optional<Seconds> interval)
@@ -10,7 +12,7 @@ ProgressLine::ProgressLine(std::optional<Seconds> interval)
       interval(interval.value_or(Seconds(onTerminal ? 0.5 : 10))) {}
 
 ProgressLine::~ProgressLine() {
-  if (onTerminal && samples.back().time > Seconds())
+  if (onTerminal && shown > Seconds())
     llvm::errs() << wipeLine;
 }
 
@@ -29,9 +31,14 @@ void ProgressLine::show(const Progress &progress) {
   const Seconds now(
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
           .count());
-  if (now < samples.back().time + interval)
+  const Sample sample{now, progress.done - progress.reused};
+  // The pace of previews says nothing of that of evaluations.
+  if (std::exchange(unseen, progress.unseen) > 0 || samples.empty())
+    samples = {sample};
+  if (now < shown + interval)
     return;
-  samples.push_back({now, progress.done - progress.reused});
+  shown = now;
+  samples.push_back(sample);
   if (samples.size() > window)
     samples.pop_front();
 
@@ -41,11 +48,13 @@ void ProgressLine::show(const Progress &progress) {
     line += llvm::formatv(", {0} from the store", progress.reused);
   if (wasInterrupted()) {
     line += "; stopping";
+  } else if (unseen > 0) {
+    line += llvm::formatv("; {0} still to be bounded", unseen);
   } else if (const size_t done = samples.back().done - samples.front().done) {
     const Seconds each = (now - samples.front().time) / double(done);
     line += "; about " +
             durationText(each * double(progress.total - progress.done)) +
-            " left";
+            " left, or less if more are skipped";
   }
   llvm::errs() << (onTerminal ? wipeLine + line : line + "\n");
 }

@@ -33,7 +33,9 @@ private:
   const Seconds interval;
   /// Those of the last lines. Later points are skipped more often, so only the
   /// recent pace tells the time that is left.
-  std::deque<Sample> samples = {{}};
+  std::deque<Sample> samples;
+  Seconds shown;
+  size_t unseen = 0;
 };
 
 } // namespace perf::explore
