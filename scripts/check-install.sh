@@ -56,6 +56,7 @@ check_libraries site/perfopt
 export PYTHONPATH="$work/site" PATH="$work/site/bin:$PATH"
 job site/bin/perf-opt wheel.json
 cmp built.json wheel.json
+site/bin/perf-explore --version | grep -q "^perf-explore "
 # The verdict is read, since native code that exits may do so with status 0.
 "$python" -m unittest discover --verbose --start-directory "$root/test/python" 2>&1 |
   tee verdict
