@@ -45,12 +45,12 @@ static bool isHardware(const SourceFile &file) {
   return extension == ".cfg";
 }
 
-static bool isScenario(const SourceFile &file) {
+/// Whether `file` is YAML of ours that has `key` at its top level.
+static bool hasKey(const SourceFile &file, llvm::StringRef key) {
   return llvm::is_contained({".yaml", ".yml"},
                             llvm::sys::path::extension(file.path).lower()) &&
          file.contents.contains("format:") &&
-         file.contents.contains("\nworkload:") &&
-         file.contents.contains("\nhardware:");
+         file.contents.contains(("\n" + key + ":").str());
 }
 
 llvm::Expected<std::optional<Imported>>
@@ -60,7 +60,11 @@ importWorkload(llvm::ArrayRef<SourceFile> files, const ImportOptions &options) {
       return makeError({file.path},
                        "this is hardware, not a workload; give it as --arch=" +
                            file.path);
-  if (isScenario(files.front()))
+  if (hasKey(files.front(), "vary") || hasKey(files.front(), "scenario"))
+    return makeError(
+        {files.front().path},
+        "this is a sweep, not a workload; give it to perf-explore");
+  if (hasKey(files.front(), "workload") && hasKey(files.front(), "hardware"))
     return makeError({files.front().path},
                      "this is a scenario, not a workload; give it as "
                      "--scenario=" +

@@ -28,8 +28,6 @@ std::string pointId(const Sweep &sweep, const Point &point);
 llvm::Expected<Point> pointWithId(const Sweep &sweep, llvm::StringRef id);
 
 llvm::StringRef strategyName(Strategy strategy);
-/// `value` in the unit that suits the figure called `name`: "3.51 ms".
-std::string figureText(llvm::StringRef name, std::optional<double> value);
 
 /// What the frontier says of the goals and the keys, as sentences.
 std::vector<std::string> findings(const SweepReport &report);

@@ -1,6 +1,7 @@
 // A sweep in words, and for a terminal.
 
 #include "explore/reports/Reports.h"
+#include "explore/sweep/FigureText.h"
 #include "passes/reports/Text.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -158,21 +159,24 @@ static void printFrontier(llvm::raw_ostream &os, const SweepReport &report) {
                  std::string(figures.size(), 'r'));
 }
 
+/// Lists the first few points of `status` that are out of the running.
 static void printCauses(llvm::raw_ostream &os, const SweepReport &report,
                         Result::Status status, StringRef heading) {
   std::vector<const ExploredPoint *> points;
   for (const ExploredPoint &each : report.exploration.points)
-    if (each.status == status)
+    if (each.status == status &&
+        (status != Result::Evaluated || !each.unmet.empty()))
       points.push_back(&each);
   if (points.empty())
     return;
   os << "\n" << heading << "\n";
   for (const ExploredPoint *each :
-       llvm::ArrayRef(points).take_front(mostCauses))
-    printBullet(
-        os,
-        printable(describePoint(report.sweep, each->point) + ": " +
-                  StringRef(each->result().reason).split('\n').first.str()));
+       llvm::ArrayRef(points).take_front(mostCauses)) {
+    const std::string cause =
+        each->result().reason + llvm::join(each->unmet, "; ");
+    printBullet(os, printable(describePoint(report.sweep, each->point) + ": " +
+                              cause.substr(0, cause.find('\n'))));
+  }
   if (points.size() > mostCauses)
     printBullet(os, "and " + std::to_string(points.size() - mostCauses) +
                         " more, which a report lists");
@@ -187,6 +191,7 @@ std::string renderSummary(const SweepReport &report) {
   os << "\n";
   for (const std::string &sentence : findings(report))
     printBullet(os, printable(sentence));
+  printCauses(os, report, Result::Evaluated, "Break a requirement");
   printCauses(os, report, Result::Failed, "Failed");
   printCauses(os, report, Result::Excluded, "Excluded");
   if (const auto assumptions = report.evaluator.assumptions();

@@ -343,6 +343,17 @@ static Error readSearch(const YamlNode &root, Sweep &sweep) {
 }
 
 static Error checkForm(const YamlNode &root) {
+  if (!root.find("vary") && !root.find("scenario")) {
+    const std::string name = llvm::sys::path::filename(root.loc.file).str();
+    if (root.find("hierarchy") || root.find("extends"))
+      return root.error("this is hardware, not a sweep; a sweep names it as "
+                        "'arch: " +
+                        name + "'");
+    if (root.find("hardware") && root.find("workload"))
+      return root.error("this is a scenario, not a sweep; a sweep names it as "
+                        "'scenario: " +
+                        name + "'");
+  }
   // A later format may have other keys, so it is looked at first.
   if (const YamlNode *format = given(root, "format")) {
     Expected<int64_t> version = format->asInteger(1);

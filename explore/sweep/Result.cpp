@@ -1,5 +1,6 @@
 #include "explore/Result.h"
 
+#include "explore/sweep/FigureText.h"
 #include "support/Suggest.h"
 
 #include <cmath>
@@ -213,8 +214,9 @@ std::vector<std::string> unmetRequirements(const Sweep &sweep,
         from ? findFigure(*from, limit.figure) : std::nullopt;
     if (value && limit.holds(*value))
       return;
-    const std::string phrase = prefix + limit.text + " (it is " +
-                               (value ? formatNumber(*value) : "unknown") + ")";
+    const std::string phrase =
+        prefix + limit.text + " (it is " +
+        (value ? figureText(limit.figure, value) : "unknown") + ")";
     if (!llvm::is_contained(unmet, phrase))
       unmet.push_back(phrase);
   };

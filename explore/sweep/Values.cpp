@@ -268,6 +268,13 @@ Expected<Axis> readAxis(const YamlNode &entry) {
     axis.values = {entry};
   } else {
     axis.values = entry.children;
+    if (StringRef(axis.key).ends_with_insensitive(".shape") &&
+        llvm::any_of(axis.values, [](const YamlNode &value) {
+          return value.kind == YamlNode::Scalar && readAmount(value.text);
+        }))
+      return entry.error("each value of '" + entry.key +
+                         "' is a list, as in [[8, 8], [16, 16]], or [[8], "
+                         "[16]] for arrays of one axis");
   }
   if (axis.values.empty())
     return makeError(entry.keyLoc,

@@ -96,8 +96,27 @@ static Error checkFlags(const Flags &flags) {
   return Error::success();
 }
 
+/// If `assignment` is to a key of `vary`, leaves that key its one value.
+static Expected<bool> pin(YamlNode &root, StringRef assignment) {
+  const auto [key, text] = assignment.split('=');
+  YamlNode *vary = root.find("vary");
+  YamlNode *values = vary ? vary->find(key.trim()) : nullptr;
+  if (!values)
+    return false;
+  Expected<YamlNode> value = parseYaml(text, "--set " + assignment.str());
+  if (!value)
+    return value.takeError();
+  values->kind = YamlNode::List;
+  values->children = {std::move(*value)};
+  return true;
+}
+
 /// Each flag of the search stands for the file's key of its name.
 static Expected<Sweep> loadSweep(const Flags &flags) {
+  if (!llvm::sys::fs::exists(flags.sweep))
+    return makeError({flags.sweep},
+                     "there is no such file; a sweep is a YAML file, which "
+                     "names its 'arch' and 'workloads', or its 'scenario'");
   Expected<YamlNode> root = readYamlFile(flags.sweep);
   if (!root)
     return root.takeError();
@@ -108,9 +127,17 @@ static Expected<Sweep> loadSweep(const Flags &flags) {
       value.keyLoc = value.loc;
       root->set(flag->ArgStr, std::move(value));
     }
+  std::vector<std::string> overrides;
+  for (const std::string &assignment : flags.overrides) {
+    Expected<bool> pinned = pin(*root, assignment);
+    if (!pinned)
+      return pinned.takeError();
+    if (!*pinned)
+      overrides.push_back(assignment);
+  }
   Expected<Sweep> sweep = readSweep(*root, flags.sweep);
   if (sweep)
-    llvm::append_range(sweep->settings.overrides, flags.overrides);
+    llvm::append_range(sweep->settings.overrides, overrides);
   return sweep;
 }
 
@@ -204,6 +231,25 @@ static Error run(const Flags &flags) {
   return report(flags, {*sweep, **evaluator, std::move(*exploration)});
 }
 
+/// For these, the nearest of our own flags would be bad advice.
+static Error refuseOthersFlags(llvm::ArrayRef<char *> arguments) {
+  for (const StringRef argument : arguments) {
+    const StringRef flag = argument.split('=').first;
+    if (llvm::is_contained({"--arch", "--scenario", "--objective", "--mapspace",
+                            "--dataflow", "--fusion", "--profile", "--dim",
+                            "--precision", "--phase", "--density"},
+                           flag))
+      return makeError({flag.str()}, "this is perf-opt's flag; give '" +
+                                         flag.drop_front(2) +
+                                         "' in the sweep's file");
+    if (flag == "--bottlenecks")
+      return makeError({flag.str()},
+                       "this is perf-opt's flag; --report=FILE.html shows the "
+                       "bottlenecks of the best designs");
+  }
+  return Error::success();
+}
+
 int main(int argc, char **argv) {
   const llvm::InitLLVM init(argc, argv);
   // libLLVM has flags of these names, and a second of each would abort.
@@ -214,11 +260,15 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(flags.category);
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &os) { os << "perf-explore " PERF_VERSION "\n"; });
-  cl::ParseCommandLineOptions(
-      argc, argv,
-      "Finds the best chips or deployments among those that a sweep "
-      "describes.\n");
-  if (Error error = run(flags)) {
+  Error error = refuseOthersFlags({argv, argv + argc});
+  if (!error) {
+    cl::ParseCommandLineOptions(
+        argc, argv,
+        "Finds the best chips or deployments among those that a sweep "
+        "describes.\n");
+    error = run(flags);
+  }
+  if (error) {
     llvm::errs() << llvm::toString(std::move(error)) << "\n";
     return 1;
   }

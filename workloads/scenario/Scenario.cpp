@@ -118,6 +118,9 @@ Expected<Scenario> Scenario::load(StringRef nameOrFile) {
   Expected<YamlNode> root = readDocument(name);
   if (!root)
     return root.takeError();
+  if (root->find("vary") || root->find("scenario"))
+    return makeError(
+        {name}, "this is a sweep, not a scenario; give it to perf-explore");
   if (!root->find("format"))
     return makeError({name, 1, 1}, "a scenario starts with 'format: 1'");
   return read(std::move(*root), name);

@@ -329,7 +329,7 @@ minimize: workloads.v1.5.latency_s
       "workloads": [{"name": "v1.5", "latency_s": 2}]})")),
               ElementsAre(HasSubstr("fit"), HasSubstr("rates"),
                           "power_w <= 2 W (it is unknown)",
-                          "v1.5: latency_s < 2 (it is 2)"));
+                          "v1.5: latency_s < 2 (it is 2 s)"));
 }
 
 TEST(Result, IsHopelessOnlyByProof) {
