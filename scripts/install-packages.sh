@@ -34,6 +34,19 @@ if [ "$(id -u)" != 0 ]; then
 fi
 $sudo apt-get update -qq ||
   echo "warning: some package lists were not updated" >&2
+# LLVM 22 is in Debian 12's security suite, which a bare root does not list.
+if [ -z "$(apt-cache policy clang-22)" ]; then
+  # shellcheck disable=SC2016 # The field is apt's.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' | head -n 1)
+  if [ -z "$mirror" ]; then
+    echo "error: apt offers no clang-22; use Debian 12, or add a source of LLVM 22" >&2
+    exit 1
+  fi
+  list=/etc/apt/sources.list.d/bookworm-security.list
+  echo "Adding Debian's security suite, which has LLVM 22, in $list"
+  echo "deb ${mirror%/}-security bookworm-security main" | $sudo tee $list > /dev/null
+  $sudo apt-get update -qq
+fi
 # shellcheck disable=SC2086 # The names are separate words.
 $sudo env DEBIAN_FRONTEND=noninteractive \
   apt-get install -qq --yes --no-install-recommends $missing
