@@ -357,6 +357,32 @@ static void addActivations(const PricedGraph &priced, const TrainingJob &job,
   }
 }
 
+RankGroup replicaGroup(const MicroBatch &batch, const Layout &layout,
+                       size_t kind) {
+  const int64_t ranks = layout.dp * layout.cp * layout.tp;
+  const int64_t stride =
+      kind == 0 ? layout.tp : std::min(batch.expertParts, ranks);
+  return {.size = ranks / stride, .stride = stride, .everywhere = true};
+}
+
+/// Leaves each of the optimizer's kernels one replica's part of its cost.
+static void shardUpdates(PricedGraph &priced, const MicroBatch &batch,
+                         const Layout &layout) {
+  for (const auto [index, op] : llvm::enumerate(priced.graph.ops)) {
+    if (op.phase != OpPhase::Optimizer)
+      continue;
+    const auto parts =
+        double(replicaGroup(batch, layout, Tag::of(op).expert ? 1 : 0).size);
+    Cost cost = priced.costs[index];
+    cost.latency = cost.latency / parts;
+    cost.vectorLatency = cost.vectorLatency / parts;
+    for (CostItem &item : cost.items)
+      item.unitEnergy = item.unitEnergy / parts;
+    priced.costs.classes[index] = unsigned(priced.costs.distinct.size());
+    priced.costs.distinct.push_back(std::move(cost));
+  }
+}
+
 /// What crosses the end of each segment of `forward`.
 static void addHanded(const Graph &forward, MicroBatch &batch) {
   std::vector<size_t> lastReader(forward.tensors.size());
@@ -455,6 +481,8 @@ Expected<MicroBatch> priceMicroBatch(Graph forward, const TrainingJob &job,
   addActivations(*priced, job, batch);
 
   if (detail) {
+    if (job.layout.sharding >= Sharding::Zero1)
+      shardUpdates(*priced, batch, job.layout);
     for (GraphOp &op : priced->graph.ops)
       op.sources.pop_back();
     detail->assumptions = std::move(sharded->assumptions);

@@ -69,6 +69,11 @@ struct MicroBatch {
   double macs = 0;
 };
 
+/// The ranks that hold the same parameters of `kind`, which indexes
+/// `RoundCost::parameters`.
+RankGroup replicaGroup(const MicroBatch &batch, const Layout &layout,
+                       size_t kind);
+
 /// Gives the layers' matmuls adapters, and returns the patterns that freeze all
 /// else.
 llvm::Expected<std::vector<std::string>> addAdapters(Graph &graph,

@@ -114,7 +114,7 @@ public:
     if (!chunks)
       return chunks.takeError();
     for (const size_t kind : {0, 1})
-      replicas[kind].count = double(replicaGroup(kind).size);
+      replicas[kind].count = double(replicaGroup(batch, layout, kind).size);
     std::vector<Seconds> ends(layout.pp);
     Seconds before;
     for (const auto [index, chunk] : llvm::enumerate(*chunks)) {
@@ -140,18 +140,11 @@ private:
     return wide ? Bytes(4 * own.trainedElements) : own.trained;
   }
 
-  RankGroup replicaGroup(size_t kind) const {
-    const int64_t ranks = layout.dp * layout.cp * layout.tp;
-    const int64_t stride =
-        kind == 0 ? layout.tp : std::min(batch.expertParts, ranks);
-    return {.size = ranks / stride, .stride = stride, .everywhere = true};
-  }
-
   /// A message is a bucket or a layer, whichever is larger, and at most all
   /// that a stage has.
   Error findReplicas(size_t kind, llvm::ArrayRef<Chunk> chunks) {
     Replicas &own = replicas[kind];
-    const RankGroup group = replicaGroup(kind);
+    const RankGroup group = replicaGroup(batch, layout, kind);
     own.count = double(group.size);
     own.message =
         job.bucket > Bytes() ? job.bucket : Bytes(framework.bucketMib * mib);

@@ -471,6 +471,10 @@ Expected<TrainingDetail> Trainer::explain(const TrainingJob &job) const {
   std::vector<std::string> &list = detail.assumptions;
   list.push_back("The framework is " + framework.name +
                  ", whose constants scale the times of kernels and links.");
+  if (job.layout.sharding >= Sharding::Zero1 &&
+      job.layout.dp * job.layout.cp > 1)
+    list.emplace_back("Each replica updates only its shard of a parameter, in "
+                      "that share of the whole update's time.");
   if (job.layout.pp > 1 && job.layout.sharding >= Sharding::Zero2)
     list.emplace_back("A stage of a pipeline keeps its parameters and their "
                       "gradients whole through a step, as under ZeRO-1.");

@@ -20,7 +20,8 @@ llvm::StringRef describeFusion(FusionKind kind) {
       "Fusion is that of a compiler: elementwise ops, reductions, softmaxes "
       "and norms that feed one another are one kernel, and library calls take "
       "in only their bias.",
-      "Fusion is that of a serving engine: as a compiler's, and a GEMM or a "
+      "Fusion is that of hand-written kernels: as a compiler's, and a GEMM or "
+      "a "
       "convolution also takes in the elementwise ops that follow it."};
   return rules[unsigned(kind)];
 }

@@ -115,8 +115,8 @@ static std::string withCommas(int64_t number) {
 static std::vector<std::string> describe(const Config &config, const Step &step,
                                          const Graph &graph) {
   std::vector<std::string> sentences = {formatv(
-      "This {0} model has {1} parameters, and computes in {2}.", config.family,
-      withCommas(countParameters(graph)), config.type.str())};
+      "This {0} model has {1} parameters, and is written in {2}.",
+      config.family, withCommas(countParameters(graph)), config.type.str())};
   if (step.images > 0)
     sentences.push_back(formatv("Each image adds {0} tokens to 'seq'.",
                                 imageTokens(config, step)));
@@ -166,10 +166,13 @@ Expected<Imported> importTransformer(const Config &config,
   for (GraphOp &op : imported.graph.ops)
     op.count *= steps;
   imported.assumptions = describe(config, step, imported.graph);
-  imported.assumptions.insert(imported.assumptions.begin(),
-                              formatv("The run is --phase={0} {1}.",
-                                      phaseNames[unsigned(step.phase)],
-                                      sizes.flag()));
+  imported.assumptions.insert(
+      imported.assumptions.begin(),
+      options.training && options.phase.empty()
+          ? "The forward pass is of " + sizes.flag() + "."
+          : formatv("The run is --phase={0} {1}.",
+                    phaseNames[unsigned(step.phase)], sizes.flag())
+                .str());
   return imported;
 }
 

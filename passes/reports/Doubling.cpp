@@ -163,6 +163,12 @@ static std::string valueText(double value, const DoublingColumn &column) {
                                 : formatNumber(value);
 }
 
+/// A sentence rounds a large count, which a table gives in full.
+static std::string proseText(double value, const DoublingColumn &column) {
+  return column.unit.empty() && value >= 1e4 ? formatCount(value)
+                                             : valueText(value, column);
+}
+
 static std::string gainText(double gain) {
   return std::isfinite(gain) ? llvm::formatv("{0:f2}x", gain).str() : "-";
 }
@@ -185,8 +191,8 @@ std::string describeDoubling(const DoublingStudy &study) {
       "The best doubling{0} is of the {1}: the {2} goes from {3} to {4}, a "
       "gain of {5}.",
       among, best.resource.name, column.label,
-      valueText(study.before.values.front(), column),
-      valueText(best.after->values.front(), column), gainText(gain));
+      proseText(study.before.values.front(), column),
+      proseText(best.after->values.front(), column), gainText(gain));
 }
 
 /// As a shell takes them.

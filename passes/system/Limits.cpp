@@ -142,6 +142,24 @@ static void addTraining(const Outcome &outcome, Bottlenecks &found) {
   addTrainingMemory(train, found);
 }
 
+/// A load ends with its batches half empty, which tells unless it fills them
+/// many times over.
+static void noteShortLoad(const Outcome &outcome, Bottlenecks &found) {
+  constexpr double leastFills = 10;
+  const auto number = [&](const std::string &key) {
+    return numberAt(outcome, "serve." + key);
+  };
+  const double atOnce =
+      number("pool.replicas") *
+      std::fmin(number("pool.max_sequences") * number("pool.dp"),
+                number("requests_that_fit"));
+  if (number("requests") < leastFills * atOnce)
+    found.sentences.push_back(
+        formatv("A load of only {0} understates the most that it can serve, "
+                "and what more replicas add to that.",
+                counted(size_t(number("requests")), "request")));
+}
+
 static void addServing(const Outcome &outcome, Bottlenecks &found) {
   const auto number = [&](const std::string &key) {
     return numberAt(outcome, "serve." + key);
@@ -164,13 +182,18 @@ static void addServing(const Outcome &outcome, Bottlenecks &found) {
         formatNumber(offered), formatNumber(ceiling)));
   else if (std::isfinite(offered / ceiling))
     found.sentences.push_back(
-        formatv("The load is {0} of the {1} requests a second that it can "
-                "serve.",
+        formatv("It can serve at least {1} requests a second, and the load is "
+                "{0} of that.",
                 percent(offered, ceiling), formatNumber(ceiling)));
+  noteShortLoad(outcome, found);
 
-  // The cache moves after the first token.
-  found.addTime("queueing", mean("queueing"));
+  const Seconds frontEnd(number("front_end_s"));
+  found.addTime("the engine's front end", frontEnd);
+  // Less than this is what rounding leaves.
+  if (const Seconds wait = mean("queueing") - frontEnd; wait > frontEnd * 1e-9)
+    found.addTime("queueing", wait);
   found.addTime("prefill", mean("ttft") - mean("queueing"));
+  // The cache moves after the first token.
   found.addTime("KV transfer", mean("kv_transfer"));
   found.addTime("decode", mean("e2e") - mean("ttft") - mean("kv_transfer"));
   found.sentences.push_back(formatv("The mean request takes {0}: {1}.",

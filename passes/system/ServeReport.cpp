@@ -130,9 +130,9 @@ static std::vector<Figure> totalsOf(const ServingRun &run) {
       {"output_tokens_per_s", "output tokens/s", service.tokensPerSecond()},
       {"requests_per_s", "requests/s",
        double(service.completed) / service.span},
-      {"ceiling_requests_per_s", "ceiling, in requests/s",
+      {"ceiling_requests_per_s", "this load's ceiling, in requests/s",
        run.pressure.ceiling},
-      {"ceiling_output_tokens_per_s", "ceiling, in output tokens/s",
+      {"ceiling_output_tokens_per_s", "this load's ceiling, in output tokens/s",
        run.pressure.ceilingTokens},
       {"rejected", "rejected requests", double(service.rejected)},
       {"preemptions", "preemptions", double(simulation.preemptions)},
@@ -245,6 +245,14 @@ static void printVerdicts(llvm::raw_ostream &os, const ServingRun &run) {
        << "\n";
 }
 
+/// What every request spends in the engine before it can be scheduled.
+static Seconds frontEndTime(const ServingRun &run) {
+  const serving::Deployment &all = run.deployment;
+  const serving::Pool &entry = all.prefill ? *all.prefill : all.pool;
+  return entry.models.empty() ? Seconds()
+                              : entry.models.front().requestOverhead;
+}
+
 static void printLatencies(llvm::raw_ostream &os, const ServingRun &run) {
   std::vector<Row> rows = {
       {"", "mean", "P50", "P90", "P99", "interval of the mean"}};
@@ -262,6 +270,9 @@ static void printLatencies(llvm::raw_ostream &os, const ServingRun &run) {
   }
   printTable(os << "\n", rows, "lrrrrr");
   os << "  " << intervalBasis(run) << "\n";
+  if (const Seconds time = frontEndTime(run); time > Seconds())
+    os << "  Queueing includes the " << formatQuantity(time)
+       << " that each request spends in the engine's front end.\n";
 }
 
 static void printModels(llvm::raw_ostream &os, const ServingRun &run) {
@@ -338,6 +349,7 @@ static json::Object resultsOf(const ServingRun &run) {
   serve["steps"] = run.simulation.steps;
   serve["overloaded"] = run.pressure.overloaded;
   serve["offered_requests_per_s"] = jsonNumber(run.pressure.offered);
+  serve["front_end_s"] = jsonNumber(frontEndTime(run).value);
   serve["interval"] = intervalsOf(run);
   json::Array samples, models;
   for (const CacheSample &sample : run.simulation.samples)

@@ -243,6 +243,20 @@ static Error addDetail(Outcome &outcome, const Trainer &trainer,
   return Error::success();
 }
 
+/// A profile may bear the name of a serving engine, which needs a reason.
+static void explainProfile(std::vector<std::string> &assumptions,
+                           const Framework &framework) {
+  const std::string name = "profile '" + kernelProfile(framework) + "'";
+  const auto mention = llvm::find_if(
+      assumptions, [&](llvm::StringRef text) { return text.contains(name); });
+  if (mention != assumptions.end())
+    assumptions.insert(mention,
+                       "The " + name +
+                           " gives only the times of single kernels. The "
+                           "constants of " +
+                           framework.name + " carry them over to training.");
+}
+
 Expected<Outcome> runTraining(const Scenario &scenario, bool detailed) {
   const Values train = scenario.values().group("train");
   const Values hardware = scenario.hardware();
@@ -266,6 +280,7 @@ Expected<Outcome> runTraining(const Scenario &scenario, bool detailed) {
             addDetail(outcome, trainer, run,
                       sameKey(scenario.values().text("view"), "kernels")))
       return error;
+  explainProfile(outcome.assumptions, *stack->framework);
   if (run.result.fits())
     return outcome;
   outcome.remedy =

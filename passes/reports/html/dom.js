@@ -66,9 +66,15 @@ function tiles(figures) {
       "div.tile",
       element("div.label", label),
       element("div.value", quantity(value, unit)),
-      note && element("div.note", note),
+      present([note]).map((line) => element("div.note", line)),
     );
-  return element("div.tiles", present(figures).map(tile));
+  const shown = present(present(figures).map(tile));
+  // More than a row holds make two even rows.
+  if (shown.length > 7) {
+    const basis = `max(140px, ${100 / Math.ceil(shown.length / 2)}% - 14px)`;
+    for (const each of shown) each.style.flexBasis = basis;
+  }
+  return element("div.tiles", shown);
 }
 
 function banner(kind, title, details) {

@@ -119,7 +119,7 @@ function specOf({ x, y, layers, height }, width, scales) {
     ]),
     data: layers.map(({ name }) => ({ name: `${name}Rows` })),
     scales: [scale("x"), scale("y")],
-    axes: [axis("x", "bottom", x, 110), axis("y", "left", y, Math.min(200, width / 3))],
+    axes: [axis("x", "bottom", x, 110), axis("y", "left", y, Math.min(280, 0.45 * width))],
     marks: layers.map(markOf),
     config: {
       aria: false,

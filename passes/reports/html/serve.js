@@ -5,10 +5,14 @@ function distributionCard({ key, label, count, histogram }, serve) {
   if (count < 2 || !bins.some((bin) => bin.high_s > 0)) return null;
   const spread = Object.entries(serve[`${key}_s`] ?? {}).filter(([, value]) => isNumber(value));
   const summary = spread.map(([name, value]) => `${name} ${quantity(value, "s")}`).join(" · ");
+  const frontEnd =
+    key === "queueing" &&
+    serve.front_end_s > 0 &&
+    remarks(`The first ${quantity(serve.front_end_s, "s")} pass in the engine's front end.`);
   const [low, high] = [bins[0].low_s, bins.at(-1).high_s];
   if (high - low <= 1e-9 * high) {
     const sentence = `All ${counted(count, "request")} take ${quantity(high, "s")}.`;
-    return card(capital(label), "", element("p", sentence));
+    return card(capital(label), "", element("p", sentence), frontEnd);
   }
   const rows = bins.map((bin) => ({
     x: bin.low_s,
@@ -39,7 +43,7 @@ function distributionCard({ key, label, count, histogram }, serve) {
       { type: "text", name: "names", rows: marks.map((mark) => ({ ...mark })), style: { dx: 4 } },
     ],
   });
-  return card(capital(label), summary, chart);
+  return card(capital(label), summary, chart, frontEnd);
 }
 
 function cacheCards({ kv_use: samples = [] }) {
@@ -72,9 +76,14 @@ function servePage(data) {
     label,
     unit: "s",
     value: serve[key]?.mean,
-    note: `p99 ${quantity(serve[key]?.p99, "s")}`,
+    note: [intervalText(serve.interval?.[key]?.mean, "s"), `p99 ${quantity(serve[key]?.p99, "s")}`],
   });
-  const figure = (label, key) => ({ label, unit: unitOf(key), value: serve[key] });
+  const figure = (label, key) => ({
+    label,
+    unit: unitOf(key),
+    value: serve[key],
+    note: intervalText(serve.interval?.[key], unitOf(key)),
+  });
   const distributions =
     present((page.distributions ?? []).map((each) => distributionCard(each, serve)));
   return [

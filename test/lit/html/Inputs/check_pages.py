@@ -80,6 +80,8 @@ def check_train(page, report):
     stages = report["train"]["stages"]
     sizes = [stage[f"{use}_bytes"] for stage in stages for use in uses]
     assert_bars(page, "Memory by stage", [size for size in sizes if size > 0])
+    labels = page.each('perf-plot[aria-label="Time of a step"] .role-axis-label text')
+    assert "exposed pipeline-parallel communication" in labels, labels
     # Each of 4 stages runs 6 micro-batches forward and backward.
     spans = page.boxes(marks("Pipeline timeline", "spans"))
     tracks = Counter(round(box["y"]) for box in spans)
@@ -98,6 +100,10 @@ def check_serve(page, report):
     assert_linear([dot["x"] for dot in dots], [each["time_s"] for each in samples])
     assert_linear([dot["y"] for dot in dots], [each["used_share"] for each in samples])
     assert page.each(marks("Timeline", "spans"))
+    rows = Counter(round(box["y"]) for box in page.boxes(".tile"))
+    assert min(rows.values()) > 1, rows
+    assert all(" to " in text for text in page.each(".tile")[:3])
+    assert any("in the engine's front end" in text for text in page.each(".note"))
 
 
 def standing(point):
@@ -147,6 +153,15 @@ def check_layouts(page, report):
     best = max(report["points"], key=lambda point: point["train"]["tokens_per_s"])
     assert page.each(".design h2") == [f"Design {best['id']}frontier"]
     assert page.each(".report .kind") == ["Training"]
+
+
+def check_failed(page, report):
+    [point] = [each for each in report["points"] if each["status"] == "failed"]
+    assert point["values"]["buffer.size"] == "1 B"
+    page.press_enter(".explorer + .card tbody tr:last-child button")
+    assert page.each(".design h2") == [f"Design {point['id']}failed"]
+    assert page.each(".design .warning") == [f"Failed. {point['reason']}"]
+    assert page.each(".report > *") == []
 
 
 with Browser() as browser:
