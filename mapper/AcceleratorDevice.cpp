@@ -9,6 +9,7 @@
 #include "mapper/Schedules.h"
 #include "mapper/fusion/Cut.h"
 #include "mapper/fusion/Pass.h"
+#include "mapper/memo/SearchMemo.h"
 #include "support/QuantityText.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -80,12 +81,9 @@ static llvm::Error deduct(const Cost &spent, llvm::StringRef what,
   return lower(options.maxEnergy, spent.energy());
 }
 
-using SearchFn = llvm::function_ref<llvm::Expected<std::vector<SearchResult>>(
-    const Problem &, const Accelerator &, const SearchOptions &)>;
-
 static llvm::Error searchBinding(const GraphOp &op, unsigned weight,
                                  const Accelerator &arch, SearchOptions options,
-                                 SearchFn search,
+                                 SearchKind kind,
                                  std::vector<Candidate> &candidates) {
   llvm::Expected<fusion::BoundPass> pass = fusion::bindPass(op, weight, arch);
   if (!pass)
@@ -96,7 +94,7 @@ static llvm::Error searchBinding(const GraphOp &op, unsigned weight,
   if (llvm::Error error = deduct(*copy, "the copy of its weights", op, options))
     return error;
   llvm::Expected<std::vector<SearchResult>> found =
-      search(pass->problem, pass->arch, options);
+      searchOrRecall(kind, pass->problem, pass->arch, options);
   if (!found)
     return found.takeError();
   for (SearchResult &each : *found)
@@ -104,10 +102,10 @@ static llvm::Error searchBinding(const GraphOp &op, unsigned weight,
   return llvm::Error::success();
 }
 
-/// Runs `search` for each choice of weight, and fails only if all of them do.
+/// Searches for each choice of weight, and fails only if all of them do.
 static llvm::Expected<std::vector<Candidate>>
 searchBindings(const GraphOp &op, const Accelerator &arch,
-               SearchOptions options, SearchFn search) {
+               SearchOptions options, SearchKind kind) {
   llvm::Expected<Cost> vector = fusion::priceBesideArray(op, arch);
   if (!vector)
     return blame(vector.takeError(), op);
@@ -124,7 +122,7 @@ searchBindings(const GraphOp &op, const Accelerator &arch,
   llvm::Error firstError = llvm::Error::success();
   for (const unsigned weight : weightChoices(std::get<LoopNest>(*op.kernel))) {
     llvm::Error error =
-        searchBinding(op, weight, arch, options, search, candidates);
+        searchBinding(op, weight, arch, options, kind, candidates);
     if (!firstError)
       firstError = std::move(error);
     else
@@ -217,14 +215,8 @@ llvm::Expected<Plan> AcceleratorDevice::plan(const GraphOp &op) const {
       return blame(bound.takeError(), op);
     return bound;
   }
-  llvm::Expected<std::vector<Candidate>> candidates = searchBindings(
-      op, arch, options,
-      [](const auto &...input) -> llvm::Expected<std::vector<SearchResult>> {
-        llvm::Expected<SearchResult> found = findBestMapping(input...);
-        if (!found)
-          return found.takeError();
-        return std::vector{std::move(*found)};
-      });
+  llvm::Expected<std::vector<Candidate>> candidates =
+      searchBindings(op, arch, options, SearchKind::Best);
   if (!candidates)
     return candidates.takeError();
   return choose(*candidates, options.objective, arch.clock);
@@ -234,7 +226,8 @@ llvm::Expected<std::vector<PricedPlan>>
 AcceleratorDevice::frontier(const GraphOp &op) const {
   std::vector<Candidate> candidates;
   if (llvm::Error error =
-          searchBindings(op, arch, options, findFrontier).moveInto(candidates))
+          searchBindings(op, arch, options, SearchKind::Frontier)
+              .moveInto(candidates))
     return error;
 
   const bool complete = llvm::all_of(

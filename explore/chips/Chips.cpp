@@ -3,6 +3,7 @@
 #include "arch-specs/Describe.h"
 #include "explore/Evaluator.h"
 #include "explore/chips/Figures.h"
+#include "mapper/memo/SearchMemo.h"
 #include "passes/reports/Estimate.h"
 #include "passes/reports/PageData.h"
 #include "passes/reports/Text.h"
@@ -48,6 +49,8 @@ private:
   Designs designs;
   Limits limits;
   Bounds bounds;
+  /// While it is held, points and workloads reuse each other's mappings.
+  std::shared_ptr<SearchMemo> memo = SearchMemo::share();
 };
 
 } // namespace

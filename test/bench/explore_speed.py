@@ -46,6 +46,11 @@ SWEEPS: dict[str, dict[str, Any]] = {
     "simba": SIMBA | UNFUSED,
     "simba-fused": SIMBA | {"mapspace": "perfect"},
 }
+LANES = {
+    "pes.shape": squares(1, 4),
+    "weight_buffer.size": sizes(8, 4, "KiB"),
+    "vector.lanes": [16 << step for step in range(6)],
+}
 GOALS = [["latency_s", "energy_j"], ["latency_s", "energy_j", "area_mm2"]]
 
 
@@ -117,14 +122,29 @@ def print_row(name: str, search: str, run: Run, every: Run, front: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
+def time_reuse(program: Path) -> None:
+    """Lanes reach the mapper through the chip's leakage alone, unless it is given."""
+    for fusion, settings in [("fused", {}), ("unfused", UNFUSED)]:
+        sweep = {"arch": "simba", "mapspace": "perfect"} | settings
+        apart, shared = (
+            explore(program, sweep | {"vary": vary}, "exhaustive")
+            for vary in (LANES, LANES | {"leakage": ["1 mW"]})
+        )
+        print_row(f"lanes-{fusion}", "Every point", apart, apart, "")
+        print_row(f"lanes-{fusion}", "Leakage given", shared, apart, "")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="perf-explore")
-    parser.add_argument("--sweep", choices=SWEEPS, action="append")
+    parser.add_argument("--sweep", choices=[*SWEEPS, "lanes"], action="append")
     arguments = parser.parse_args()
     print("| Sweep | Search | Evaluated | Frontier | CPU | Wall | Memory | Gain |")
     print("|---" * 8 + "|")
-    for name in arguments.sweep or SWEEPS:
+    for name in arguments.sweep or [*SWEEPS, "lanes"]:
+        if name == "lanes":
+            time_reuse(arguments.program)
+            continue
         every = explore(arguments.program, SWEEPS[name], "exhaustive")
         print_row(name, "Every point", every, every, "")
         for goals in GOALS:

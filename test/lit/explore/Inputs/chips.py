@@ -83,6 +83,25 @@ def check_equal():
     assert_same(point["total"], estimate(MATMUL, "--arch=scnn", *flags))
 
 
+def check_reuse():
+    """Points that share mappings, and points that must not, are as perf-opt's."""
+    layers = {"file": LAYERS, "dim": {"batch": 2}}
+    fixed = {"buffer.read_energy": ["1 pJ/B"], "buffer.write_energy": ["1 pJ/B"]}
+    vary = fixed | {
+        "buffer.size": ["1 KiB", "8 MiB", "16 MiB"],
+        "clock": ["1 GHz", "2 GHz"],
+        "leakage": ["0 W", "1 W"],
+    }
+    for fusion in [{}, {"fusion": "none"}]:
+        settings = {"arch": NPU, "mapspace": "perfect", **fusion}
+        points = sweep(**settings, workloads=[layers], vary=vary)
+        flags = [f"--{key}={value}" for key, value in settings.items()]
+        for point, row in zip(points, itertools.product(*vary.values()), strict=True):
+            sets = [f"--set={k}={v}" for k, v in zip(vary, row, strict=True)]
+            report = estimate(LAYERS, "--dim=batch=2", *flags, *sets)
+            assert_same(point["total"], report)
+
+
 def check_formats():
     """These workloads are read with the hardware in view, or come mapped."""
     lit = ROOT / "test" / "lit"
