@@ -28,9 +28,9 @@ add_test(NAME fusion-speed COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/fusion.py
                                    $<TARGET_FILE:perf-opt>)
 set_tests_properties(fusion-speed PROPERTIES LABELS bench)
 
-add_test(NAME scale COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/scale.py
-                            $<TARGET_FILE:perf-opt>)
-set_tests_properties(scale PROPERTIES LABELS bench)
+add_test(NAME growth COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/growth.py
+                             ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set_tests_properties(growth PROPERTIES LABELS bench)
 
 add_test(NAME gpu-run-speed
          COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/gpu_run_speed.py
