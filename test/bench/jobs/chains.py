@@ -1,6 +1,7 @@
 """Chains of layers of five shapes, by their count of ops."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 WIDTHS = (64, 96, 128, 192, 256)
 
@@ -56,7 +57,7 @@ def topology(ops: int) -> Iterator[str]:
 
 def job(name, lines):
     def prepare(ops):
-        with open(name, "w") as file:
+        with Path(name).open("w") as file:
             file.writelines(line + "\n" for line in lines(ops))
         flags = ["--arch=simba", "--fusion=none", "--threads=1", "--report=out.json"]
         return ["perf-opt", name, *flags]
