@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(PerfOpt VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Headers.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Mlir.cmake)

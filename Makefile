@@ -5,10 +5,12 @@ PEERS := build/peers-env
 REFERENCE := ../shared/reference
 PYTHON := /usr/bin/python3
 PREFIX := /usr/local
+MINUTES := 10
 CXX_FILES = $(sort $(shell find $(filter-out build%,$(wildcard */)) \
                                 -name '*.cpp' -o -name '*.h'))
 
 .PHONY: build bindings install deb test test-install demo lint format bench accuracy packages browser clean
+.PHONY: sanitize tsan fuzz fuzz-quick runtimes
 .NOTPARALLEL:
 
 build: build/build.ninja
@@ -34,6 +36,26 @@ test-install: bindings
 test: browser build
 	ctest --preset default --parallel $$(nproc) --no-tests=error --label-exclude bench
 	@sed -n 's/^UNSUPPORTED: \(.*\) (.*)$$/Skipped: \1/p' build/Testing/Temporary/LastTest.log
+
+sanitize: browser build/sanitize/build.ninja
+	cmake --build --preset sanitize
+	ctest --preset sanitize --parallel $$(nproc) --no-tests=error --label-exclude bench
+
+TSAN := LD_LIBRARY_PATH=$(abspath build/tsan-tbb/lib) TSAN_OPTIONS=halt_on_error=1
+tsan: build/build.ninja build/tsan-tbb/lib/libtbb.so | runtimes
+	cmake --build --preset default --target search-tests-tsan perf-explore-tsan
+	$(TSAN) build/test/search-tests-tsan --gtest_filter='*Threads*'
+	rm -f build/test/tsan.db*
+	$(TSAN) build/test/perf-explore-tsan test/threads/sweep.yaml --store=build/test/tsan.db
+
+fuzz: build/sanitize/build.ninja
+	cmake --build --preset sanitize --target perf-fuzz
+	$(PYTHON) -B test/fuzz/run.py build/sanitize/test/perf-fuzz build/fuzz \
+	  --minutes=$(MINUTES) --reference=$(REFERENCE)
+
+fuzz-quick: build/build.ninja | runtimes
+	cmake --build --preset default --target perf-fuzz
+	$(PYTHON) -B test/fuzz/run.py build/test/perf-fuzz build/fuzz-quick --runs=1000
 
 demo: build/build.ninja
 	cmake --build --preset default --target perf-opt
@@ -80,6 +102,15 @@ packages:
 # Only the tests of the HTML pages need it, and they are skipped without it.
 browser:
 	-@scripts/install-packages.sh chromium fonts-dejavu-core
+
+runtimes:
+	@scripts/install-packages.sh libclang-rt-22-dev
+
+build/tsan-tbb/lib/libtbb.so: | runtimes
+	scripts/build-tsan-tbb.sh build/tsan-tbb
+
+build/sanitize/build.ninja: CMakePresets.json | runtimes
+	cmake --preset sanitize
 
 build/build.ninja: CMakePresets.json | packages
 	cmake --preset default

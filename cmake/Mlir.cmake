@@ -12,9 +12,17 @@ perf_header_set(
   <mlir/Pass/Pass.h>
   <mlir/Pass/PassManager.h>)
 
+# Under the sanitizers, MLIR's templates take too long to optimise, and its
+# assertions need a library that was built with them.
+if(PERF_SANITIZE)
+  set(PERF_MLIR_OPTIONS -O0 -DNDEBUG)
+endif()
+target_compile_options(PerfMlirHeaders PRIVATE ${PERF_MLIR_OPTIONS})
+
 # perf_use_mlir(TARGET): for every target whose sources include MLIR.
 function(perf_use_mlir target)
   perf_use_headers(${target} PerfMlirHeaders)
+  target_compile_options(${target} PRIVATE ${PERF_MLIR_OPTIONS})
   target_link_libraries(${target} PUBLIC MLIR LLVM)
   # Generated code is not held to our warnings.
   target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR})

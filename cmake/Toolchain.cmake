@@ -35,6 +35,10 @@ execute_process(COMMAND ${LLVM_CONFIG} --prefix OUTPUT_VARIABLE LLVM_PREFIX
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_PREFIX}/lib/cmake/mlir)
 find_package(TBB REQUIRED)
+# The sanitizers must see every allocation.
+if(NOT PERF_SANITIZE)
+  set(PERF_ALLOCATOR TBB::tbbmalloc_proxy)
+endif()
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Boost 1.74 REQUIRED)

@@ -30,6 +30,16 @@ llvm::Expected<std::unique_ptr<Workers>>
 clusterWorkers(const Sweep &sweep, const Evaluator &evaluator,
                ClusterOptions options);
 
+/// One line that a worker is sent.
+struct Request {
+  Point point;
+  std::optional<std::vector<Score>> front;
+  bool design = false;
+};
+
+/// Fails unless `line` names a point of `sweep`.
+llvm::Expected<Request> readRequest(const Sweep &sweep, llvm::StringRef line);
+
 /// Describes the sweep on standard output, then answers each line of standard
 /// input with one line until it ends. A bad request gets an error as its
 /// answer. Ends the process once nothing reads the answers.

@@ -43,15 +43,7 @@ static json::Object describe(const Sweep &sweep, const Evaluator &evaluator,
       {"goals", std::move(goals)}};
 }
 
-namespace {
-struct Request {
-  Point point;
-  std::optional<std::vector<Score>> front;
-  bool design = false;
-};
-} // namespace
-
-static Expected<Request> readRequest(const Sweep &sweep, StringRef line) {
+Expected<Request> readRequest(const Sweep &sweep, StringRef line) {
   Expected<json::Value> value = json::parse(line);
   if (!value)
     return value.takeError();

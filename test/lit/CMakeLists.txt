@@ -5,7 +5,8 @@ file(
   CONTENT
     "#!/bin/sh
 exec '${LLVM_TOOLS_BINARY_DIR}/lit' --verbose --show-unsupported \\
-  '-Dbuild=${PROJECT_BINARY_DIR}' '-Dllvm_tools=${LLVM_TOOLS_BINARY_DIR}' \"$@\"
+  '-Dbuild=${PROJECT_BINARY_DIR}' '-Dllvm_tools=${LLVM_TOOLS_BINARY_DIR}' \\
+  '-Dasan=${PERF_ASAN_RUNTIME}' \"$@\"
 "
   FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ
                    GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

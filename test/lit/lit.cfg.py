@@ -42,3 +42,11 @@ if reference.is_dir():
     config.available_features.add("reference")
 if shutil.which("chromium"):
     config.available_features.add("chromium")
+
+# A program that loads a sanitized plugin must first have loaded ASan.
+preload = ""
+if params.get("asan"):
+    config.available_features.add("asan")
+    preload = f"env LD_PRELOAD={shlex.quote(params['asan'])} "
+    config.substitutions.append((r"(?<= )mlir-opt(?= )", preload + "mlir-opt"))
+config.substitutions.append(("%sanitized_host ", preload))

@@ -14,5 +14,5 @@ perf_use_headers(PerfDriver PerfPlainHeaders)
 add_executable(perf-opt Main.cpp)
 # A large module makes millions of small blocks, on which TBB's allocator saves
 # a third of the run.
-target_link_libraries(perf-opt PRIVATE TBB::tbbmalloc_proxy PerfDriver)
+target_link_libraries(perf-opt PRIVATE ${PERF_ALLOCATOR} PerfDriver)
 perf_use_headers(perf-opt PerfPlainHeaders)

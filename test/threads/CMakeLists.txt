@@ -1,0 +1,20 @@
+# The search's tests and perf-explore, with the code that shares data between
+# threads under TSan. `make tsan` runs them.
+
+perf_rebuilt(
+  PerfThreaded
+  SOURCES mapper/*.cpp explore/chips/*.cpp explore/search/*.cpp
+          cost-models/Registry.cpp support/Files.cpp
+  EXCEPT /constraints/
+  OPTIONS -O1 -gline-tables-only -fsanitize=thread -Wno-psabi
+          $<$<BOOL:${PERF_USE_AVX2}>:-mavx2>)
+
+foreach(program search-tests perf-explore)
+  add_executable(${program}-tsan EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${program}>)
+  target_link_libraries(${program}-tsan PRIVATE PerfThreaded PerfExplore)
+  target_link_options(${program}-tsan PRIVATE -fsanitize=thread)
+  set_target_properties(${program}-tsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                   ${PROJECT_BINARY_DIR}/test)
+endforeach()
+target_link_libraries(search-tests-tsan PRIVATE GTest::gmock_main)
+target_sources(perf-explore-tsan PRIVATE $<TARGET_OBJECTS:PerfToolsCommon>)
