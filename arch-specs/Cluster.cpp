@@ -1,4 +1,4 @@
-// Reads cluster specs. docs/clusters.md describes the format.
+// Reads cluster specs. docs/collectives.md describes the format.
 
 #include "arch-specs/Cluster.h"
 

@@ -7,7 +7,7 @@ packages="
   ccache clang-22 clang-format-22 clang-tidy-22 cmake dpkg-dev file
   libbenchmark-dev libboost1.81-dev libceres-dev libgmock-dev libgtest-dev libjs-vega libmlir-22-dev
   libonnx-dev libprotobuf-dev libsqlite3-dev libtbb-dev libyaml-cpp-dev libz3-dev lld-22 llvm-22-dev
-  llvm-22-tools mlir-22-tools ninja-build python3-dev python3-venv zlib1g-dev $*"
+  llvm-22-tools mlir-22-tools ninja-build python3-dev python3-venv sqlite3 zlib1g-dev $*"
 
 if ! command -v dpkg-query > /dev/null; then
   echo "This is not Debian. The build needs your system's equivalents of:$packages"

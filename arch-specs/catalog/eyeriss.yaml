@@ -5,7 +5,7 @@
 #
 # The chip runs one dataflow, row-stationary; `--dataflow=free` lifts that. A
 # zero input gates the read of its weight, and the MAC. The chip's run-length
-# code for activations in DRAM is left out; docs/sparse-hardware.md adds it.
+# code for activations in DRAM is left out; docs/sparse.md adds it.
 format: 1
 name: eyeriss
 description: "Eyeriss (MIT, 2016): 168 16-bit PEs at 200 MHz in 65 nm"

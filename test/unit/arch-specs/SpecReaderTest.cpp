@@ -176,7 +176,7 @@ TEST(Describe, LoadsToTheSameFigures) {
 TEST(SpecKeys, AreAllInTheManual) {
   const std::string page =
       valueOf(readTextFile(PERF_SOURCE_DIR "/docs/specs.md")) +
-      valueOf(readTextFile(PERF_SOURCE_DIR "/docs/sparse-hardware.md")) +
+      valueOf(readTextFile(PERF_SOURCE_DIR "/docs/sparse.md")) +
       valueOf(readTextFile(PERF_SOURCE_DIR "/docs/technology.md"));
   for (const EntrySchema &schema : specSchemas())
     for (const SpecKey &key : schema.keys)

@@ -1,4 +1,4 @@
-// The workload of docs/backward.md and docs/memory.md.
+// The workload of docs/backward.md.
 module attributes {perf.format = #perf.format<1>} {
   func.func @main(%x: tensor<4x8xf32>) -> tensor<4x2xf32> {
     %w1 = perf.parameter : tensor<8x16xf32>
