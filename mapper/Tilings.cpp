@@ -1,5 +1,6 @@
 // The best tilings of a contraction on an accelerator.
 
+#include "cost-models/TileSizes.h"
 #include "mapper/AcceleratorDevice.h"
 #include "mapper/Schedules.h"
 #include "mapper/fusion/Pass.h"
@@ -21,29 +22,6 @@ using Score = std::pair<double, double>;
 /// The most tiles whose traffic is compared, and the most orders of one tile.
 static constexpr double maxTiles = 100'000;
 static constexpr size_t maxOrders = 120;
-
-/// Where the rules list none: the divisors, and the powers of two.
-static Extents sizesFor(int64_t size, unsigned dim, const TilingRules &rules) {
-  Extents sizes;
-  if (dim < rules.sizes.size())
-    sizes = rules.sizes[dim];
-  if (sizes.empty()) {
-    constexpr int64_t largestTrial = 1 << 16;
-    for (int64_t n = 1; n <= std::min(size / n, largestTrial); ++n)
-      if (size % n == 0)
-        sizes.insert(sizes.end(), {n, size / n});
-    for (int64_t n = 1; n <= size / 2; n *= 2)
-      sizes.push_back(2 * n);
-  }
-  for (int64_t &each : sizes)
-    each = std::min(each, size);
-  llvm::erase_if(sizes, [&](int64_t each) {
-    return each < 1 || (rules.divides && size % each != 0);
-  });
-  llvm::sort(sizes);
-  sizes.erase(llvm::unique(sizes), sizes.end());
-  return sizes;
-}
 
 /// Drops every other size of the longest lists until few enough tiles remain.
 static void thin(std::vector<Extents> &lists) {
@@ -128,7 +106,9 @@ listTiles(const LoopNest &nest, llvm::ArrayRef<fusion::BoundPass> passes,
           const TilingRules &rules) {
   std::vector<Extents> lists;
   for (const auto [index, dim] : llvm::enumerate(nest.dims))
-    lists.push_back(sizesFor(dim.size, index, rules));
+    lists.push_back(tileSizes(
+        dim.size, index < rules.sizes.size() ? rules.sizes[index] : Extents(),
+        rules.divides));
   thin(lists);
   size_t total = 1;
   for (const Extents &list : lists)

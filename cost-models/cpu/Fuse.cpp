@@ -1,11 +1,13 @@
 #include "cost-models/cpu/Fuse.h"
 
+#include "cost-models/Queries.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace perf::cpu {
 
 static const LoopNest *nestOf(const GraphOp &op) {
-  const auto *nest = op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
+  const auto *nest = kernelOf<LoopNest>(op);
   return nest && op.outputs.size() == 1 ? nest : nullptr;
 }
 

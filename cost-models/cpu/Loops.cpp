@@ -2,6 +2,8 @@
 
 #include "cost-models/cpu/Loops.h"
 
+#include "cost-models/Queries.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -61,7 +63,7 @@ static std::optional<Operand> operandOf(const LoopNest &nest,
 }
 
 llvm::Expected<Nest> nestOf(const GraphOp &op, const Machine &machine) {
-  const auto *source = op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
+  const auto *source = kernelOf<LoopNest>(op);
   if (!source)
     return makeError(op.loc, op.name + " is no loop nest, and has no tiles");
   const auto tooLarge = [&] {

@@ -1,6 +1,7 @@
 // A best-first search over tile sizes and loop orders. Every tiling can be
 // reached, so a search that does not spend its budget has seen them all.
 
+#include "cost-models/TileSizes.h"
 #include "cost-models/cpu/Loops.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,7 +14,6 @@
 namespace perf::cpu {
 
 /// The most that is tried as a factor of a size.
-static constexpr int64_t largestFactor = 1 << 16;
 
 namespace {
 struct Tiling {
@@ -128,27 +128,6 @@ private:
 };
 } // namespace
 
-/// Sorted. With no list, they are the divisors and the powers of two.
-static std::vector<int64_t> choicesOf(int64_t size, std::vector<int64_t> listed,
-                                      bool divides) {
-  if (listed.empty()) {
-    for (int64_t factor = 1; factor <= std::min(size / factor, largestFactor);
-         ++factor)
-      if (size % factor == 0)
-        listed.insert(listed.end(), {factor, size / factor});
-    for (int shift = 1; size >> shift > 0; ++shift)
-      listed.push_back(int64_t(1) << shift);
-  }
-  for (int64_t &each : listed)
-    each = std::min(each, size);
-  llvm::erase_if(listed, [&](int64_t each) {
-    return each < 1 || (divides && size % each != 0);
-  });
-  llvm::sort(listed);
-  listed.erase(llvm::unique(listed), listed.end());
-  return listed;
-}
-
 llvm::Expected<std::vector<Schedule>> findTilings(const GraphOp &op,
                                                   const TilingRules &rules,
                                                   size_t count,
@@ -169,7 +148,7 @@ llvm::Expected<std::vector<Schedule>> findTilings(const GraphOp &op,
   std::vector<std::vector<int64_t>> choices = rules.sizes;
   choices.resize(rank);
   for (const auto [dim, sizes] : llvm::enumerate(choices)) {
-    sizes = choicesOf(nest->sizes[dim], sizes, rules.divides);
+    sizes = tileSizes(nest->sizes[dim], sizes, rules.divides);
     if (sizes.empty())
       return makeError(op.loc, "no size that is listed for dimension " +
                                    llvm::Twine(dim) + " of " + op.name +

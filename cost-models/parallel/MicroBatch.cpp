@@ -1,5 +1,6 @@
 #include "cost-models/parallel/MicroBatch.h"
 
+#include "cost-models/Queries.h"
 #include "cost-models/graph/Bodies.h"
 #include "cost-models/graph/Expand.h"
 #include "cost-models/parallel/Shard.h"
@@ -44,22 +45,9 @@ void Parameters::add(const Parameters &other, double times) {
   updateEnergy += other.updateEnergy * times;
 }
 
-static Bytes sizeOf(const GraphTensor &tensor) {
-  return Bytes(double(tensor.elements) * tensor.type.bits / 8);
-}
-
-template <typename Kind> static const Kind *kernelAs(const GraphOp &op) {
-  return op.kernel ? std::get_if<Kind>(&*op.kernel) : nullptr;
-}
-
-static bool isContraction(const GraphOp &op) {
-  const auto *nest = kernelAs<LoopNest>(op);
-  return nest && nest->isContraction();
-}
-
 /// Which factor of a matmul is a parameter, if one is.
 static std::optional<unsigned> weightOf(const GraphOp &op, const Graph &graph) {
-  if (isContraction(op) || kernelAs<GroupedMatmul>(op))
+  if (isContraction(op) || kernelOf<GroupedMatmul>(op))
     for (const unsigned factor : {1U, 0U})
       if (graph.tensors[op.inputs[factor]].kind == TensorKind::Parameter)
         return factor;
@@ -81,20 +69,13 @@ static std::vector<bool> findLayers(const Graph &graph) {
 static void addAdapter(Graph &graph, GraphOp op, unsigned weight,
                        int64_t rank) {
   const LoopNest nest = std::get<LoopNest>(*op.kernel);
-  const auto spans = [](const TensorAccess &access, unsigned dim) {
-    return llvm::any_of(access.index, [&](const IndexExpr &expr) {
-      return llvm::is_contained(
-          llvm::map_range(expr, [](const IndexTerm &term) { return term.dim; }),
-          dim);
-    });
-  };
   int64_t rows = 1;
   int64_t columns = 1;
   int64_t depth = 1;
   for (const auto [dim, own] : llvm::enumerate(nest.dims))
-    (!spans(nest.outputs.front(), dim) ? depth
-     : spans(nest.inputs[weight], dim) ? columns
-                                       : rows) *= own.size;
+    (!uses(nest.outputs.front(), dim) ? depth
+     : uses(nest.inputs[weight], dim) ? columns
+                                      : rows) *= own.size;
 
   const unsigned input = op.inputs[1 - weight];
   const unsigned result = op.outputs.front();
@@ -230,7 +211,7 @@ static Error addPasses(const PricedGraph &priced, const Cluster &cluster,
     pass.launches += op.fusion.joined ? 0 : runs;
     pass.energy += energy;
     segment.weight += time.value;
-    const auto *attention = kernelAs<Attention>(op);
+    const auto *attention = kernelOf<Attention>(op);
     if (attention)
       pass.attentionMacs +=
           double(attention->batch * attention->heads *
@@ -411,7 +392,7 @@ static double passRatio(const Graph &step) {
   double backward = 0;
   for (const GraphOp &op : step.ops) {
     double macs = macsOf(op) * double(op.count);
-    if (const auto *own = kernelAs<Attention>(op); own && own->backward)
+    if (const auto *own = kernelOf<Attention>(op); own && own->backward)
       macs *= 1 - double(own->keyWidth) / double(own->macsEach());
     forward += op.phase == OpPhase::Forward ? macs : 0;
     backward += op.phase == OpPhase::Backward ? macs : 0;
@@ -429,7 +410,7 @@ static void tagOps(ShardedGraph &sharded, const TrainingJob &job,
       const std::optional<unsigned> weight = weightOf(op, graph);
       const bool isOwn = weight && op.inputs[*weight] < sharded.parts.size();
       op.sources.push_back(Tag{index, job.matmulType && isOwn && inLayer[at],
-                               kernelAs<GroupedMatmul>(op) != nullptr}
+                               kernelOf<GroupedMatmul>(op) != nullptr}
                                .packed());
     }
   }
@@ -455,7 +436,7 @@ Expected<MicroBatch> priceMicroBatch(Graph forward, const TrainingJob &job,
     if (Error error = graph::expandAttention(std::move(graph)).moveInto(graph))
       return error;
   } else if (job.recompute == graph::Recompute::None &&
-             llvm::any_of(graph.ops, kernelAs<Attention>)) {
+             llvm::any_of(graph.ops, kernelOf<Attention, const GraphOp>)) {
     options.recompute = graph::Recompute::Selective;
   }
   batch.segments = segmentsOf(graph);

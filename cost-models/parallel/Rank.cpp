@@ -1,5 +1,6 @@
 #include "cost-models/parallel/Rank.h"
 
+#include "cost-models/Queries.h"
 #include "cost-models/graph/Bodies.h"
 #include "cost-models/parallel/Stages.h"
 #include "cost-models/parallel/shard/Steps.h"
@@ -347,7 +348,7 @@ private:
 
   /// The optimizer's first loop is over the elements of a parameter.
   void addUpdate(GraphOp op) {
-    auto *nest = shard::kernelOf<LoopNest>(op);
+    auto *nest = kernelOf<LoopNest>(op);
     if (nest && !nest->dims.empty() && !op.inputs.empty() &&
         sharding != Sharding::None) {
       const GraphTensor &read = graph.tensors[op.inputs.front()];

@@ -1,5 +1,6 @@
 #include "cost-models/parallel/Shard.h"
 
+#include "cost-models/Queries.h"
 #include "cost-models/parallel/shard/Steps.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -146,7 +147,7 @@ static llvm::Error check(const Graph &graph, const Layout &layout) {
   if (layout.tp * layout.cp == 1 && layout.ep == 1)
     return llvm::Error::success();
   for (const GraphOp &op : graph.ops) {
-    const auto *attention = shard::kernelOf<Attention>(op);
+    const auto *attention = kernelOf<Attention>(op);
     if (op.phase != OpPhase::Forward || (attention && attention->backward))
       return makeError(op.loc, op.name + " is part of a backward pass",
                        {{{},

@@ -66,18 +66,6 @@ static Error checkRanges(const TrainingJob &job, int64_t devices) {
   return Error::success();
 }
 
-static std::vector<int64_t> divisorsOf(int64_t number) {
-  std::vector<int64_t> divisors;
-  for (int64_t each = 1; each * each <= number; ++each) {
-    if (number % each != 0)
-      continue;
-    divisors.push_back(each);
-    if (each * each != number)
-      divisors.push_back(number / each);
-  }
-  return divisors;
-}
-
 /// The jobs that suit `devices` and the batch, nearest to `job` first.
 static std::vector<TrainingJob> neighboursOf(const TrainingJob &job,
                                              int64_t devices) {

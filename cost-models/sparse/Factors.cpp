@@ -1,5 +1,7 @@
 #include "cost-models/sparse/Factors.h"
 
+#include "cost-models/Queries.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -87,7 +89,7 @@ std::string densityText(const Density &density) {
 }
 
 const LoopNest *contractionOf(const GraphOp &op) {
-  const auto *nest = op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
+  const auto *nest = kernelOf<LoopNest>(op);
   return nest && nest->isContraction() ? nest : nullptr;
 }
 

@@ -1,22 +1,13 @@
 #include "cost-models/tile/Classify.h"
 
+#include "cost-models/Queries.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <algorithm>
 
 namespace perf::tile {
-
-static bool uses(const TensorAccess &access, unsigned dim) {
-  return llvm::any_of(access.index, [&](const IndexExpr &rank) {
-    return llvm::any_of(rank, [&](IndexTerm term) { return term.dim == dim; });
-  });
-}
-
-static bool slides(const TensorAccess &access) {
-  return llvm::any_of(access.index,
-                      [](const IndexExpr &rank) { return rank.size() > 1; });
-}
 
 /// The loop that walks the innermost rank, of those that have several steps.
 static std::optional<unsigned> innermostDim(const LoopNest &nest,

@@ -1,5 +1,6 @@
 #include "cost-models/tile/GpuDevice.h"
 
+#include "cost-models/Queries.h"
 #include "cost-models/tile/Classify.h"
 #include "cost-models/tile/Machine.h"
 
@@ -16,8 +17,7 @@ static constexpr ElementType tf32 = {ElementType::Float, 19};
 static constexpr ElementType f32 = {ElementType::Float, 32};
 
 static bool attendsToCache(const GraphOp &op) {
-  const auto *attention =
-      op.kernel ? std::get_if<Attention>(&*op.kernel) : nullptr;
+  const auto *attention = kernelOf<Attention>(op);
   return attention && attention->keyKind == TensorKind::Cache;
 }
 

@@ -1,6 +1,7 @@
 #include "cost-models/tile/GpuProcessor.h"
 
 #include "arch-specs/GpuReader.h"
+#include "cost-models/Queries.h"
 #include "cost-models/tile/Fuse.h"
 #include "cost-models/tile/GpuDevice.h"
 #include "cost-models/tile/Profile.h"
@@ -14,7 +15,7 @@
 namespace perf::tile {
 
 static bool hasDensities(const GraphOp &op) {
-  const auto *nest = op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
+  const auto *nest = kernelOf<LoopNest>(op);
   return nest && llvm::any_of(nest->inputs, [](const TensorAccess &access) {
            return !access.density.isDense();
          });

@@ -7,6 +7,7 @@
 #include "passes/reports/Estimate.h"
 #include "passes/reports/PageData.h"
 #include "passes/reports/Text.h"
+#include "support/Causes.h"
 #include "support/Files.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -56,20 +57,8 @@ private:
 } // namespace
 
 /// The first message of `error`, without its place, which would name a folder.
-static std::string reasonOf(Error error) {
-  std::string reason;
-  const auto keep = [&](std::string message) {
-    if (reason.empty())
-      reason = std::move(message);
-  };
-  llvm::handleAllErrors(
-      std::move(error), [&](const LocatedError &cause) { keep(cause.message); },
-      [&](const llvm::ErrorInfoBase &other) { keep(other.message()); });
-  return reason;
-}
-
 static Result failure(Error error, json::Object figures = {}) {
-  return {Result::Failed, std::move(figures), reasonOf(std::move(error))};
+  return {Result::Failed, std::move(figures), firstCauseOf(std::move(error))};
 }
 
 static std::string specOf(const Setup &setup) {
@@ -88,7 +77,7 @@ static std::string digestOfYaml(StringRef text) {
 std::string ChipEvaluator::identity(const Point &point) const {
   Expected<Design> design = designs.at(point);
   if (!design)
-    return "no chip: " + reasonOf(design.takeError());
+    return "no chip: " + firstCauseOf(design.takeError());
   Settings settings = design->setup.settings;
   if (llvm::sys::fs::is_regular_file(settings.profile))
     settings.profile = digestOfYaml(
@@ -181,9 +170,10 @@ ChipEvaluator::run(const Design &design, const Screen &screen,
     Report &report = runs[index].report;
     if (Error error = estimate(workload, std::move(setup), std::move(graph))
                           .moveInto(report))
-      return runs.size() == 1 ? std::move(error)
-                              : makeError({}, swept.name + ": " +
-                                                  reasonOf(std::move(error)));
+      return runs.size() == 1
+                 ? std::move(error)
+                 : makeError({}, swept.name + ": " +
+                                     firstCauseOf(std::move(error)));
     if (screen && !limits.isLimited(index))
       known[index] = {report.totals.latency, report.totals.energy};
   }

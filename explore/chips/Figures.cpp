@@ -1,7 +1,8 @@
 #include "explore/chips/Figures.h"
 
+#include "passes/reports/JsonValues.h"
 #include "passes/reports/Modelled.h"
-#include "passes/reports/Totals.h"
+#include "passes/reports/Parts.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -14,11 +15,6 @@ namespace perf::explore {
 
 static double numberAt(const json::Object &figures, StringRef key) {
   return figures.getNumber(key).value_or(0);
-}
-
-/// Users' names may be any bytes.
-static std::string validText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
 }
 
 static double edpOf(const json::Object &figures) {
@@ -57,7 +53,7 @@ static void addVerdicts(const Run &run, json::Object &figures) {
   for (const Overhead &overhead : report.totals.overheads)
     times[overhead.name] += overhead.time;
   const auto most = llvm::max_element(times, llvm::less_second());
-  figures["bound_by"] = most == times.end() ? "" : validText(most->first);
+  figures["bound_by"] = most == times.end() ? "" : jsonText(most->first);
   figures["unmodelled"] = unmodelled;
   figures["proved"] = proved;
   figures["gap"] = std::isfinite(gap) ? json::Value(gap + run.gap) : nullptr;
@@ -128,7 +124,7 @@ json::Object figuresOf(const Design &design, llvm::ArrayRef<Run> runs) {
   json::Array workloads;
   for (const auto [workload, run, part] :
        llvm::zip_equal(design.workloads, runs, parts)) {
-    part["name"] = validText(workload.swept.name);
+    part["name"] = jsonText(workload.swept.name);
     if (workload.swept.rate)
       part["rate_per_s"] = *workload.swept.rate;
     addVerdicts(run, part);
@@ -156,7 +152,7 @@ json::Object boundsOf(const Design &design, llvm::ArrayRef<RunBound> bounds) {
     busy += swept.rate.value_or(0) * bound.latency.value;
     power += swept.rate.value_or(0) * bound.energy.value;
     json::Object part = figuresOf(bound);
-    part["name"] = validText(swept.name);
+    part["name"] = jsonText(swept.name);
     workloads.push_back(std::move(part));
   }
   json::Object total = figuresOf(sum);

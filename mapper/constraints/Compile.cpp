@@ -5,6 +5,7 @@
 #include "mapper/AllowedSpace.h"
 #include "mapper/constraints/Binding.h"
 #include "mapper/constraints/Solver.h"
+#include "support/Divisors.h"
 
 #include "llvm/ADT/STLExtras.h"
 

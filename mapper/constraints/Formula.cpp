@@ -179,18 +179,4 @@ Fraction evaluate(const Formula &formula,
   }
 }
 
-std::vector<int64_t> divisorsOf(int64_t size) {
-  std::vector<int64_t> divisors = {1};
-  for (int64_t prime = 2; size > 1; ++prime) {
-    if (prime > size / prime)
-      prime = size;
-    const size_t count = divisors.size();
-    for (; size % prime == 0; size /= prime)
-      for (size_t made = 0; made < count; ++made)
-        divisors.push_back(divisors[divisors.size() - count] * prime);
-  }
-  llvm::sort(divisors);
-  return divisors;
-}
-
 } // namespace perf::constraints

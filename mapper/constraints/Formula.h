@@ -104,9 +104,6 @@ Formula substitute(const Formula &formula, Variable variable, int64_t value);
 Fraction evaluate(const Formula &formula,
                   llvm::function_ref<int64_t(Variable)> valueOf);
 
-/// In rising order.
-std::vector<int64_t> divisorsOf(int64_t size);
-
 } // namespace perf::constraints
 
 #endif // PERF_MAPPER_CONSTRAINTS_FORMULA_H

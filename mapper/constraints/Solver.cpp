@@ -4,6 +4,8 @@
 
 #include "mapper/constraints/Solver.h"
 
+#include "support/Divisors.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <z3++.h>

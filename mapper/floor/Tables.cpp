@@ -1,6 +1,7 @@
 #include "mapper/floor/Tables.h"
 
 #include "mapper/search/Shape.h"
+#include "support/Divisors.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -42,17 +43,7 @@ static bool isNoHigher(const PerSlot<double> &a, const PerSlot<double> &b) {
   return llvm::all_of(allSlots, [&](Slot slot) { return a[slot] <= b[slot]; });
 }
 
-static std::vector<int64_t> divisorsOf(int64_t size) {
-  std::vector<int64_t> divisors = {1};
-  for (const auto [base, exponent] : factorize(size))
-    for (size_t index = 0, end = divisors.size() * exponent; index < end;
-         ++index)
-      divisors.push_back(divisors[index] * base);
-  llvm::sort(divisors);
-  return divisors;
-}
-
-/// Past this size, `factorize` may miss a factor.
+/// Past this size, listing the divisors takes too long.
 static bool canFactorize(const Problem &problem) {
   return llvm::all_of(problem.dims, [](const Dim &dim) {
     return dim.size <= int64_t(1) << 42;

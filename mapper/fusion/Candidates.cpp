@@ -30,7 +30,7 @@ std::vector<size_t> findKernels(const Flow &flow) {
 }
 
 /// Those above 1, rising.
-static std::vector<int64_t> divisorsOf(int64_t size) {
+static std::vector<int64_t> partCounts(int64_t size) {
   std::vector<int64_t> divisors;
   for (int64_t parts = 2; parts < size && parts <= mostParts; ++parts)
     if (size % parts == 0)
@@ -145,7 +145,7 @@ void Lister::startTilings() {
       continue;
     int64_t outer = 1;
     for (const IndexExpr &rank : ranks.drop_front(split)) {
-      for (const int64_t parts : divisorsOf(sizeOf(rank))) {
+      for (const int64_t parts : partCounts(sizeOf(rank))) {
         if (parts > mostPasses / outer)
           break;
         Tiling tiling{outer * parts,
@@ -292,7 +292,7 @@ void Lister::listInMemory(unsigned stage) {
   std::vector<int64_t> blocks = {1};
   if (isAttention(flow, first, whole)) {
     const int64_t keys = std::get<RowOp>(*ops[first + 1].kernel).length;
-    for (const int64_t count : divisorsOf(keys))
+    for (const int64_t count : partCounts(keys))
       if (space.everyTiling ||
           (count >= 4 * blocks.back() && keys / count >= fewestKeys))
         blocks.push_back(count);

@@ -1,6 +1,7 @@
 #include "mapper/fusion/Flow.h"
 
 #include "cost-models/Modes.h"
+#include "cost-models/Queries.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -8,11 +9,6 @@ namespace perf::fusion {
 
 /// A longer chain of epilogues starts a new kernel.
 constexpr size_t mostJoined = 32;
-
-static bool slides(const TensorAccess &access) {
-  return llvm::any_of(access.index,
-                      [](const IndexExpr &rank) { return rank.size() > 1; });
-}
 
 Flow::Flow(const Graph &graph, const Accelerator &arch)
     : graph(graph), arch(arch), nests(graph.ops.size()),

@@ -1,6 +1,7 @@
 #include "mapper/fusion/Prefetch.h"
 
 #include "cost-models/Compose.h"
+#include "cost-models/Queries.h"
 #include "cost-models/loop-nest/Evaluate.h"
 #include "cost-models/loop-nest/Verify.h"
 #include "mapper/fusion/Cut.h"
@@ -27,11 +28,6 @@ static double readRate(const Memory &memory) {
 }
 static double writeRate(const Memory &memory) {
   return rateOf(memory, memory.writeRate);
-}
-
-static bool isContraction(const GraphOp &op) {
-  const auto *nest = op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
-  return nest && nest->isContraction();
 }
 
 std::optional<Prefetcher::Load> Prefetcher::measure(const GraphOp &op) const {

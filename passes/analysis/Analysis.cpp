@@ -5,12 +5,11 @@
 #include "cost-models/Compose.h"
 #include "cost-models/graph/Expand.h"
 #include "dialects/Densities.h"
-#include "formats/Hardware.h"
 #include "mapper/AcceleratorDevice.h"
 #include "mapper/PlanGraph.h"
 #include "passes/Passes.h"
 #include "passes/analysis/Isolate.h"
-#include "passes/reports/Settings.h"
+#include "passes/reports/Estimate.h"
 #include "perf/OpInterface.h"
 #include "perf/Passes.h"
 #include "workloads/ModuleGraph.h"
@@ -140,12 +139,6 @@ static llvm::Error checkSizes(ArrayRef<int64_t> sizes, size_t given,
   return llvm::Error::success();
 }
 
-static bool isReduced(const LoopNest &nest, unsigned dim) {
-  return llvm::none_of(nest.outputs.front().index, [&](const IndexExpr &rank) {
-    return llvm::any_of(rank, [&](IndexTerm term) { return term.dim == dim; });
-  });
-}
-
 static Expected<Schedule> scheduleOf(const Tileable &op,
                                      ArrayRef<TileLevel> levels) {
   Schedule schedule;
@@ -161,7 +154,8 @@ static Expected<Schedule> scheduleOf(const Tileable &op,
       const std::optional<unsigned> dim = op.dimOf(loop);
       if (size == 0 || !dim)
         continue;
-      if (parallel && size < left[loop] && isReduced(op.kernel(), *dim))
+      if (parallel && size < left[loop] &&
+          !uses(op.kernel().outputs.front(), *dim))
         return createStringError("loop " + Twine(loop) +
                                  " is a reduction, so its tiles cannot run at "
                                  "once; tile it in a level of its own");
@@ -459,12 +453,7 @@ static Expected<Setup> setupOf(const Target &target) {
                     .profile = target.profile,
                     .fusion = "none",
                     .run = target.run};
-  if (isProcessorSpec(target.arch))
-    return readProcessorSettings(std::move(settings));
-  Expected<Accelerator> arch = loadHardware(target.arch, target.set);
-  if (!arch)
-    return arch.takeError();
-  return readSettings(std::move(settings), std::move(*arch));
+  return loadSetup(std::move(settings));
 }
 
 struct CostAnalysis::Impl {

@@ -4,8 +4,8 @@
 #include "dialects/Convert.h"
 #include "dialects/Densities.h"
 #include "dialects/Details.h"
-#include "formats/Hardware.h"
 #include "mapper/fusion/Resolve.h"
+#include "passes/reports/Estimate.h"
 #include "support/Suggest.h"
 #include "workloads/GraphModule.h"
 
@@ -153,13 +153,7 @@ static llvm::Expected<Setup> resolveSetup(ModuleOp module, Settings settings,
                      {{{}, "give the pass a spec, as in 'arch=eyeriss'"}});
   if (host && host->arch)
     return readSettings(std::move(settings), *host->arch);
-  if (isProcessorSpec(settings.arch))
-    return readProcessorSettings(std::move(settings));
-  llvm::Expected<Accelerator> arch =
-      loadHardware(settings.arch, settings.overrides);
-  if (!arch)
-    return arch.takeError();
-  return readSettings(std::move(settings), std::move(*arch));
+  return loadSetup(std::move(settings));
 }
 
 FailureOr<ModuleGraph> readExpanded(ModuleOp module, const Accelerator &arch) {

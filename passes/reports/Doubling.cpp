@@ -5,6 +5,7 @@
 #include "passes/reports/Estimate.h"
 #include "passes/reports/JsonValues.h"
 #include "passes/reports/Text.h"
+#include "support/Causes.h"
 #include "support/QuantityText.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -27,27 +28,13 @@ double DoublingStudy::gain(const Doubling &row) const {
 }
 
 /// The cause alone: its place would be the override that the row shows.
-static std::string reasonOf(Error error) {
-  std::string reason;
-  llvm::handleAllErrors(
-      std::move(error),
-      [&](const LocatedError &cause) {
-        if (reason.empty())
-          reason = cause.message;
-      },
-      [&](const llvm::ErrorInfoBase &cause) {
-        if (reason.empty())
-          reason = cause.message();
-      });
-  return reason;
-}
-
 void tryDoublings(DoublingStudy &study,
                   Expected<std::vector<Resource>> resources, TrialFn estimate,
                   const DoublingWatch &watch) {
   if (!resources) {
-    study.rows.push_back(
-        {{"every resource"}, std::nullopt, reasonOf(resources.takeError())});
+    study.rows.push_back({{"every resource"},
+                          std::nullopt,
+                          firstCauseOf(resources.takeError())});
     return;
   }
   for (const auto [index, resource] : llvm::enumerate(*resources)) {
@@ -57,7 +44,7 @@ void tryDoublings(DoublingStudy &study,
     if (watch.shouldStop && watch.shouldStop())
       row.error = stopped;
     else if (Error error = estimate(resource).moveInto(row.after))
-      row.error = reasonOf(std::move(error));
+      row.error = firstCauseOf(std::move(error));
   }
   if (watch.progress)
     watch.progress(resources->size(), resources->size());

@@ -2,6 +2,7 @@
 
 #include "mapper/fusion/Memories.h"
 #include "mapper/fusion/Resolve.h"
+#include "passes/reports/JsonValues.h"
 #include "passes/reports/Text.h"
 #include "support/QuantityText.h"
 
@@ -178,9 +179,7 @@ void writeFusion(llvm::json::OStream &json, const GraphOp &op) {
   json.attribute("joined", fusion.joined);
   writeOperands("on_chip", fusion.onChip);
   if (!fusion.memory.empty())
-    json.attribute("memory", llvm::json::isUTF8(fusion.memory)
-                                 ? fusion.memory
-                                 : llvm::json::fixUTF8(fusion.memory));
+    json.attribute("memory", jsonText(fusion.memory));
   if (fusion.tiles * fusion.blocks > 1) {
     json.attribute("tiles", fusion.tiles);
     json.attribute("split", fusion.split);

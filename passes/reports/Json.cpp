@@ -1,10 +1,11 @@
+#include "cost-models/Queries.h"
 #include "cost-models/sparse/Factors.h"
 #include "formats/models/Transformer.h"
 #include "passes/reports/Fusion.h"
+#include "passes/reports/JsonValues.h"
 #include "passes/reports/Modelled.h"
 #include "passes/reports/Parts.h"
 #include "passes/reports/Text.h"
-#include "passes/reports/Totals.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Format.h"
@@ -67,21 +68,17 @@ private:
       });
   }
 
-  /// Users' names and paths may be any bytes.
-  static llvm::json::Value valid(llvm::StringRef value) {
-    return llvm::json::isUTF8(value) ? value.str() : llvm::json::fixUTF8(value);
-  }
   void text(llvm::StringRef key, llvm::StringRef value) {
-    json.attribute(key, valid(value));
+    json.attribute(key, jsonText(value));
   }
   void texts(llvm::StringRef key, llvm::ArrayRef<std::string> values) {
     json.attributeArray(key, [&] {
       for (const std::string &value : values)
-        json.value(valid(value));
+        json.value(jsonText(value));
     });
   }
   void size(const Dim &dim, int64_t extent) {
-    json.attribute(*valid(dim.name).getAsString(), extent);
+    json.attribute(*jsonText(dim.name).getAsString(), extent);
   }
   void raw(llvm::StringRef key, llvm::StringRef value) {
     if (value.empty())
@@ -281,7 +278,7 @@ SharedText JsonWriter::share(const Report &report, size_t index) {
     });
   });
   const GraphOp &op = report.graph.ops[index];
-  const auto *nest = op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
+  const auto *nest = kernelOf<LoopNest>(op);
   if (!nest)
     return shared;
   shared.dims = render([&](JsonWriter &to) {

@@ -1,5 +1,6 @@
 #include "passes/reports/PageData.h"
 
+#include "cost-models/Queries.h"
 #include "passes/reports/Bottlenecks.h"
 #include "passes/reports/JsonValues.h"
 #include "passes/reports/Modelled.h"
@@ -60,9 +61,7 @@ static std::string nestOf(const Report &report, size_t index) {
     return nest ? *nest : llvm::toString(nest.takeError());
   }
   std::string text;
-  if (const auto *nest =
-          op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
-      nest && !nest->dims.empty()) {
+  if (const auto *nest = kernelOf<LoopNest>(op); nest && !nest->dims.empty()) {
     text = "loops:";
     for (const Dim &dim : nest->dims)
       text += formatv(" {0}={1}", dim.name, dim.size);

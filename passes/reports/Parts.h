@@ -17,6 +17,9 @@ std::string renderJsonWith(const Report &report,
 /// mappings and bills.
 std::string renderBriefJson(const Report &report, llvm::ArrayRef<size_t> ops);
 
+/// The JSON object that is the report's `total`.
+std::string renderTotals(const Report &report);
+
 /// The loop nest of the mapped op at `index`, under a heading.
 llvm::Expected<std::string> renderMapping(const Report &report, size_t index);
 

@@ -1,6 +1,7 @@
 // Tiles linalg ops as the mapper chooses, and writes the script that does so.
 
 #include "passes/Passes.h"
+#include "cost-models/Queries.h"
 #include "dialects/Convert.h"
 #include "dialects/Schedules.h"
 #include "mapper/AcceleratorDevice.h"
@@ -245,7 +246,7 @@ FailureOr<std::vector<Recipe>> ApplyMappingPass::chooseRecipes() {
   DenseSet<Operation *> taken;
   std::vector<GraphOp> chosen;
   for (const GraphOp &op : graph.ops) {
-    const auto *nest = op.kernel ? std::get_if<LoopNest>(&*op.kernel) : nullptr;
+    const auto *nest = kernelOf<LoopNest>(op);
     if (!nest || !nest->isContraction())
       continue;
     if (sourceOf(op) && loopsOf(sourceOf(op), *nest)) {

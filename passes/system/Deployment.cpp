@@ -2,6 +2,7 @@
 
 #include "formats/LoadChip.h"
 #include "passes/estimate/LoadGraph.h"
+#include "support/Causes.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -179,14 +180,7 @@ Expected<Imported> graphOf(Values workload, ImportOptions options,
 }
 
 std::string causeOf(llvm::Error error) {
-  std::vector<std::string> causes;
-  llvm::handleAllErrors(
-      std::move(error),
-      [&](const LocatedError &cause) { causes.push_back(cause.message); },
-      [&](const llvm::ErrorInfoBase &cause) {
-        causes.push_back(cause.message());
-      });
-  return llvm::join(causes, "; ");
+  return llvm::join(causesOf(std::move(error)), "; ");
 }
 
 } // namespace perf::systems

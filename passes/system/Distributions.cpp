@@ -6,16 +6,11 @@ namespace json = llvm::json;
 
 namespace perf::systems {
 
-/// Interpolates between ranks, as the report's percentiles do.
 static json::Array quantilesOf(llvm::ArrayRef<double> sorted) {
   json::Array list;
   const auto add = [&](double share) {
-    const double rank = share * double(sorted.size() - 1);
     list.push_back(json::Object{
-        {"q", share},
-        {"value_s", jsonNumber(std::lerp(sorted[size_t(rank)],
-                                         sorted[size_t(std::ceil(rank))],
-                                         rank - std::floor(rank)))}});
+        {"q", share}, {"value_s", jsonNumber(quantile(sorted, share))}});
   };
   for (int hundredths = 0; hundredths < 100; ++hundredths)
     add(hundredths / 100.0);
@@ -44,26 +39,15 @@ static json::Array histogramOf(llvm::ArrayRef<double> sorted) {
 }
 
 json::Array distributionsOf(const ServingRun &run) {
-  std::vector<double> ttft, tpot, e2e, queueing;
-  for (const auto [request, result] :
-       llvm::zip_equal(run.load.requests, run.simulation.requests)) {
-    if (result.rejected)
-      continue;
-    ttft.push_back((result.firstToken - result.arrival).value);
-    e2e.push_back((result.lastToken - result.arrival).value);
-    queueing.push_back((result.scheduled - result.arrival).value);
-    if (request.outputTokens > 1)
-      tpot.push_back((e2e.back() - ttft.back()) / (request.outputTokens - 1));
-  }
+  const Latencies all = latenciesOf(run.load, run.simulation);
   json::Array list;
   for (const auto &[key, label, values] :
-       {std::tuple("ttft", "TTFT", &ttft),
-        {"tpot", "TPOT", &tpot},
-        {"e2e", "end to end", &e2e},
-        {"queueing", "queueing", &queueing}}) {
+       {std::tuple("ttft", "TTFT", &all.ttft),
+        {"tpot", "TPOT", &all.tpot},
+        {"e2e", "end to end", &all.e2e},
+        {"queueing", "queueing", &all.queueing}}) {
     if (values->empty())
       continue;
-    llvm::sort(*values);
     list.push_back(json::Object{{"key", key},
                                 {"label", label},
                                 {"count", int64_t(values->size())},

@@ -77,11 +77,18 @@ struct ServingRun {
   std::optional<Capacity> capacity;
 };
 
-/// Of the requests to `model`, or of all.
-Service measureService(const serving::Load &load,
-                       const serving::Simulation &simulation,
-                       const scenario::LatencyTarget &target,
-                       std::optional<size_t> model = std::nullopt);
+/// In seconds and in rising order. A request of one token has no `tpot`.
+struct Latencies {
+  std::vector<double> ttft, tpot, e2e, queueing, transfer;
+};
+
+/// Of the requests to `model` that were served, or of all.
+Latencies latenciesOf(const serving::Load &load,
+                      const serving::Simulation &simulation,
+                      std::optional<size_t> model = std::nullopt);
+
+/// Interpolates between ranks, as NumPy does. `sorted` is not empty.
+double quantile(llvm::ArrayRef<double> sorted, double share);
 
 /// Fills in what `run` has after `uncertainty`. `loadAt` gives the requests of
 /// a seed, and at a rate if it is given one.

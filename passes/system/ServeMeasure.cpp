@@ -4,8 +4,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <numeric>
-
 using llvm::Error;
 using llvm::Expected;
 
@@ -13,26 +11,57 @@ namespace perf::systems {
 
 using namespace serving;
 
-/// Percentiles interpolate between ranks, as NumPy's do.
-static Spread spreadOf(std::vector<double> &values) {
-  if (values.empty())
-    return {};
-  llvm::sort(values);
-  const auto at = [&](double share) {
-    const double rank = share * double(values.size() - 1);
-    return std::lerp(values[size_t(rank)], values[size_t(std::ceil(rank))],
-                     rank - std::floor(rank));
-  };
-  return {std::accumulate(values.begin(), values.end(), 0.0) /
-              double(values.size()),
-          at(0.5), at(0.9), at(0.99)};
+double quantile(llvm::ArrayRef<double> sorted, double share) {
+  const double rank = share * double(sorted.size() - 1);
+  return std::lerp(sorted[size_t(rank)], sorted[size_t(std::ceil(rank))],
+                   rank - std::floor(rank));
 }
 
-Service measureService(const Load &load, const Simulation &simulation,
-                       const scenario::LatencyTarget &target,
-                       std::optional<size_t> model) {
+static Spread spreadOf(llvm::ArrayRef<double> sorted) {
+  if (sorted.empty())
+    return {};
+  return {llvm::sum_of(sorted, 0.0) / double(sorted.size()),
+          quantile(sorted, 0.5), quantile(sorted, 0.9), quantile(sorted, 0.99)};
+}
+
+namespace {
+/// What one served request waits for.
+struct Waits {
+  Waits(const Request &request, const RequestResult &result)
+      : ttft(result.firstToken - result.arrival),
+        e2e(result.lastToken - result.arrival),
+        tpot((e2e - ttft) / std::max(1, request.outputTokens - 1)) {}
+
+  Seconds ttft, e2e, tpot;
+};
+} // namespace
+
+Latencies latenciesOf(const Load &load, const Simulation &simulation,
+                      std::optional<size_t> model) {
+  Latencies all;
+  for (const auto [request, result] :
+       llvm::zip_equal(load.requests, simulation.requests)) {
+    if (result.rejected || (model && request.model != *model))
+      continue;
+    const Waits waits(request, result);
+    all.ttft.push_back(waits.ttft.value);
+    all.e2e.push_back(waits.e2e.value);
+    all.queueing.push_back((result.scheduled - result.arrival).value);
+    all.transfer.push_back(result.transfer.value);
+    if (request.outputTokens > 1)
+      all.tpot.push_back(waits.tpot.value);
+  }
+  for (auto *values :
+       {&all.ttft, &all.tpot, &all.e2e, &all.queueing, &all.transfer})
+    llvm::sort(*values);
+  return all;
+}
+
+/// Of the requests to `model`, or of all.
+static Service measureService(const Load &load, const Simulation &simulation,
+                              const scenario::LatencyTarget &target,
+                              std::optional<size_t> model = std::nullopt) {
   Service service;
-  std::vector<double> ttfts, tpots, e2es, waits, transfers;
   double first = HUGE_VAL, last = 0;
   for (const auto [request, result] :
        llvm::zip_equal(load.requests, simulation.requests)) {
@@ -48,15 +77,7 @@ Service measureService(const Load &load, const Simulation &simulation,
     service.cachedTokens += result.cachedTokens;
     first = std::min(first, result.arrival.value);
     last = std::max(last, result.lastToken.value);
-    const Seconds ttft = result.firstToken - result.arrival;
-    const Seconds e2e = result.lastToken - result.arrival;
-    const Seconds tpot = (e2e - ttft) / std::max(1, request.outputTokens - 1);
-    ttfts.push_back(ttft.value);
-    e2es.push_back(e2e.value);
-    waits.push_back((result.scheduled - result.arrival).value);
-    transfers.push_back(result.transfer.value);
-    if (request.outputTokens > 1)
-      tpots.push_back(tpot.value);
+    const auto [ttft, e2e, tpot] = Waits(request, result);
     if (ttft <= target.ttft.value_or(ttft) && e2e <= target.e2e.value_or(e2e) &&
         tpot <= target.tpot.value_or(tpot)) {
       ++service.withinTarget;
@@ -65,11 +86,12 @@ Service measureService(const Load &load, const Simulation &simulation,
   }
   if (service.completed > 0)
     service.span = last - first;
-  service.ttft = spreadOf(ttfts);
-  service.tpot = spreadOf(tpots);
-  service.e2e = spreadOf(e2es);
-  service.queueing = spreadOf(waits);
-  service.transfer = spreadOf(transfers);
+  const Latencies all = latenciesOf(load, simulation, model);
+  service.ttft = spreadOf(all.ttft);
+  service.tpot = spreadOf(all.tpot);
+  service.e2e = spreadOf(all.e2e);
+  service.queueing = spreadOf(all.queueing);
+  service.transfer = spreadOf(all.transfer);
   return service;
 }
 

@@ -1,6 +1,7 @@
 #include "passes/system/Train.h"
 
 #include "arch-specs/GpuReader.h"
+#include "cost-models/Queries.h"
 #include "cost-models/parallel/Framework.h"
 #include "formats/chakra/Export.h"
 #include "passes/system/Deployment.h"
@@ -40,8 +41,7 @@ static int64_t tokensOf(Values workload, const Graph &graph) {
       tokens > 0)
     return tokens;
   for (const GraphOp &op : llvm::reverse(graph.ops))
-    if (const auto *attention =
-            op.kernel ? std::get_if<Attention>(&*op.kernel) : nullptr)
+    if (const auto *attention = kernelOf<Attention>(op))
       return attention->queries;
   return 1;
 }

@@ -3,22 +3,12 @@
 #ifndef PERF_COST_MODELS_PARALLEL_SHARD_STEPS_H
 #define PERF_COST_MODELS_PARALLEL_SHARD_STEPS_H
 
+#include "cost-models/Queries.h"
 #include "cost-models/parallel/Shard.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace perf::parallel::shard {
-
-/// Null if `op` has no kernel of that kind.
-template <typename Kind, typename Op> auto *kernelOf(Op &op) {
-  return op.kernel ? std::get_if<Kind>(&*op.kernel) : nullptr;
-}
-
-inline bool uses(const TensorAccess &access, unsigned dim) {
-  return llvm::any_of(access.index, [&](const IndexExpr &rank) {
-    return llvm::any_of(rank, [&](IndexTerm term) { return term.dim == dim; });
-  });
-}
 
 /// Which factor of a contraction is a parameter, if just one is.
 std::optional<unsigned> weightOf(const LoopNest &nest);
