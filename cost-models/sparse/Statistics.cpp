@@ -1,5 +1,7 @@
 #include "cost-models/sparse/Statistics.h"
 
+#include <boost/math/special_functions/erf.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -202,14 +204,10 @@ double Statistics::imbalance(const Packing &packing) const {
 double deviationsFor(double confidence) {
   if (confidence >= 1)
     return INFINITY;
-  double low = -10;
-  double high = 10;
-  while (high - low > 1e-9) {
-    const double middle = (low + high) / 2;
-    (std::erfc(-middle / std::numbers::sqrt2) / 2 < confidence ? low : high) =
-        middle;
-  }
-  return high;
+  // Boost throws where the answer is infinite.
+  constexpr double least = 1e-23;
+  return -std::numbers::sqrt2 *
+         boost::math::erfc_inv(2 * std::max(confidence, least));
 }
 
 } // namespace perf::sparse

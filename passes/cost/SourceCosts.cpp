@@ -12,7 +12,6 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 
@@ -258,33 +257,6 @@ FailureOr<SourceCosts> costFunction(func::FuncOp function, const Host &host,
     }
     copy.number(sources, mapping);
   }
-  return estimate(std::move(copy), function.getSymName(), host);
-}
-
-FailureOr<SourceCosts> costOp(Operation *op, const Host &host) {
-  SetVector<Value> used(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), used);
-
-  Copy copy(op);
-  OpBuilder builder(op->getContext());
-  auto function =
-      func::FuncOp::create(op->getLoc(), "op", builder.getFunctionType({}, {}));
-  copy.module->push_back(function);
-  Block *body = function.addEntryBlock();
-  builder.setInsertionPointToEnd(body);
-  IRMapping mapping;
-  for (const Value value : used) {
-    Operation *maker = value.getDefiningOp();
-    if (maker && maker->hasTrait<OpTrait::ConstantLike>())
-      builder.clone(*maker, mapping);
-    else
-      mapping.map(value, body->addArgument(value.getType(), value.getLoc()));
-  }
-  Operation *clone = builder.clone(*op, mapping);
-  func::ReturnOp::create(builder, op->getLoc(), clone->getResults());
-  function.setFunctionType(builder.getFunctionType(body->getArgumentTypes(),
-                                                   clone->getResultTypes()));
-  copy.number(op, mapping);
   return estimate(std::move(copy), function.getSymName(), host);
 }
 

@@ -63,10 +63,6 @@ mlir::FailureOr<SourceCosts> costFunction(mlir::func::FuncOp function,
                                           const Host &host, Calls calls,
                                           bool spareDims = false);
 
-/// The same for one run of `op` alone, as a function of the values that it
-/// uses. Their shapes must be static.
-mlir::FailureOr<SourceCosts> costOp(mlir::Operation *op, const Host &host);
-
 } // namespace perf
 
 #endif // PERF_PASSES_COST_SOURCECOSTS_H
