@@ -74,11 +74,6 @@ struct MicroBatch {
 RankGroup replicaGroup(const MicroBatch &batch, const Layout &layout,
                        size_t kind);
 
-/// Gives the layers' matmuls adapters, and returns the patterns that freeze all
-/// else.
-llvm::Expected<std::vector<std::string>> addAdapters(Graph &graph,
-                                                     const TrainingJob &job);
-
 /// Shards, differentiates and prices `job.microBatch` samples. It fills the
 /// `rank` and the `assumptions` of `detail`, if that is not null.
 llvm::Expected<MicroBatch>

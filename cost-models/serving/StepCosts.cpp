@@ -1,5 +1,6 @@
 #include "cost-models/serving/StepCosts.h"
 
+#include "cost-models/parallel/Adapters.h"
 #include "cost-models/parallel/MicroBatch.h"
 #include "cost-models/parallel/Shard.h"
 

@@ -1,17 +1,14 @@
 // perf-explore SWEEP [--store=FILE] [--report=FILE]...
 
 #include "explore/remote/Remote.h"
-#include "explore/reports/Reports.h"
 #include "support/Files.h"
 #include "support/Inputs.h"
 #include "tools/common/Checks.h"
 #include "tools/common/Interrupt.h"
+#include "tools/perf-explore/Flags.h"
 #include "tools/perf-explore/ProgressLine.h"
 
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/Path.h"
 
 #include <tbb/global_control.h>
 
@@ -20,126 +17,6 @@ using llvm::Expected;
 using llvm::StringRef;
 using namespace perf;
 using namespace perf::explore;
-namespace cl = llvm::cl;
-
-namespace {
-
-struct Flags {
-  using Text = cl::opt<std::string>;
-  using Texts = cl::list<std::string>;
-  cl::OptionCategory category{"perf-explore options"};
-  const cl::cat own{category};
-
-  Text sweep{cl::Positional, cl::Required, own, cl::desc("SWEEP")};
-  Text store{"store", own, cl::value_desc("FILE"),
-             cl::desc("Keep results in this SQLite file, and resume from it")};
-  Texts reports{"report", own, cl::value_desc("FILE"),
-                cl::desc("Write a .json, .csv or .html report")};
-  Texts overrides{"set", own, cl::value_desc("KEY=VALUE"),
-                  cl::desc("Override a key of the spec or the scenario")};
-  Text search{"search", own, cl::value_desc("NAME"),
-              cl::desc("exact, exhaustive or evolutionary")};
-  Text seed{"seed", own, cl::value_desc("N"),
-            cl::desc("The seed of an evolutionary search")};
-  Text evaluations{"evaluations", own, cl::value_desc("N"),
-                   cl::desc("The points that an evolutionary search tries")};
-  Texts point{"point", own, cl::value_desc("ID|KEY=VALUE"),
-              cl::desc("Write this point as a spec or a scenario, and search "
-                       "nothing")};
-  Text output{"o", own, cl::init("-"), cl::value_desc("FILE"),
-              cl::desc("Where --point writes")};
-  Text scheduler{"scheduler", own, cl::value_desc("ADDRESS"),
-                 cl::desc("Evaluate the points on this Dask cluster")};
-  Text threads{"threads", own, cl::value_desc("N"),
-               cl::desc("Default: all cores. It never changes the result")};
-  Text progress{"progress", own, cl::value_desc("TIME"),
-                cl::desc("The time between two lines of progress")};
-  cl::opt<bool> worker{"worker", own,
-                       cl::desc("Evaluate the points that standard input "
-                                "names, as JSON lines")};
-};
-
-using Form = std::string (*)(const SweepReport &);
-
-} // namespace
-
-static Expected<Form> formFor(StringRef path) {
-  const std::string extension = llvm::sys::path::extension(path).lower();
-  if (extension == ".json")
-    return renderJson;
-  if (extension == ".csv")
-    return renderCsv;
-  if (extension == ".html" || extension == ".htm")
-    return renderHtml;
-  return makeError({path.str()},
-                   "a report's name must end in .json, .csv or .html");
-}
-
-static Error checkFlags(const Flags &flags) {
-  if (flags.output.getNumOccurrences() > 0 && flags.point.empty())
-    return makeError({"-o"}, "writes the design that --point names; for a "
-                             "report, give --report=" +
-                                 flags.output);
-  if (!flags.point.empty() && (!flags.reports.empty() || flags.worker))
-    return makeError({"--point"}, "searches nothing, so it makes no report; "
-                                  "run it on its own, with -o FILE");
-  for (const std::string &path : flags.reports) {
-    if (Error error = formFor(path).takeError())
-      return error;
-    if (Error error = checkFolder(path))
-      return error;
-    if (path == flags.store || llvm::sys::fs::equivalent(path, flags.store))
-      return makeError({path}, "the report would overwrite the store");
-  }
-  if (llvm::sys::fs::equivalent(flags.output, flags.store))
-    return makeError({flags.output}, "the design would overwrite the store");
-  return Error::success();
-}
-
-/// If `assignment` is to a key of `vary`, leaves that key its one value.
-static Expected<bool> pin(YamlNode &root, StringRef assignment) {
-  const auto [key, text] = assignment.split('=');
-  YamlNode *vary = root.find("vary");
-  YamlNode *values = vary ? vary->find(key.trim()) : nullptr;
-  if (!values)
-    return false;
-  Expected<YamlNode> value = parseYaml(text, "--set " + assignment.str());
-  if (!value)
-    return value.takeError();
-  values->kind = YamlNode::List;
-  values->children = {std::move(*value)};
-  return true;
-}
-
-/// Each flag of the search stands for the file's key of its name.
-static Expected<Sweep> loadSweep(const Flags &flags) {
-  if (!llvm::sys::fs::exists(flags.sweep))
-    return makeError({flags.sweep},
-                     "there is no such file; a sweep is a YAML file, which "
-                     "names its 'arch' and 'workloads', or its 'scenario'");
-  Expected<YamlNode> root = readYamlFile(flags.sweep);
-  if (!root)
-    return root.takeError();
-  for (const Flags::Text *flag :
-       {&flags.search, &flags.seed, &flags.evaluations})
-    if (flag->getNumOccurrences() > 0 && root->kind == YamlNode::Map) {
-      YamlNode value{YamlNode::Scalar, {"--" + flag->ArgStr.str()}, *flag};
-      value.keyLoc = value.loc;
-      root->set(flag->ArgStr, std::move(value));
-    }
-  std::vector<std::string> overrides;
-  for (const std::string &assignment : flags.overrides) {
-    Expected<bool> pinned = pin(*root, assignment);
-    if (!pinned)
-      return pinned.takeError();
-    if (!*pinned)
-      overrides.push_back(assignment);
-  }
-  Expected<Sweep> sweep = readSweep(*root, flags.sweep);
-  if (sweep)
-    llvm::append_range(sweep->settings.overrides, overrides);
-  return sweep;
-}
 
 static Error writeDesign(const Flags &flags, const Sweep &sweep,
                          const Evaluator &evaluator) {
@@ -229,25 +106,6 @@ static Error run(const Flags &flags) {
   if (!exploration)
     return exploration.takeError();
   return report(flags, {*sweep, **evaluator, std::move(*exploration)});
-}
-
-/// For these, the nearest of our own flags would be bad advice.
-static Error refuseOthersFlags(llvm::ArrayRef<char *> arguments) {
-  for (const StringRef argument : arguments) {
-    const StringRef flag = argument.split('=').first;
-    if (llvm::is_contained({"--arch", "--scenario", "--objective", "--mapspace",
-                            "--dataflow", "--fusion", "--profile", "--dim",
-                            "--precision", "--phase", "--density"},
-                           flag))
-      return makeError({flag.str()}, "this is perf-opt's flag; give '" +
-                                         flag.drop_front(2) +
-                                         "' in the sweep's file");
-    if (flag == "--bottlenecks")
-      return makeError({flag.str()},
-                       "this is perf-opt's flag; --report=FILE.html shows the "
-                       "bottlenecks of the best designs");
-  }
-  return Error::success();
 }
 
 int main(int argc, char **argv) {
