@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ._command import Command, Option, Spec
 from ._driver import rename
 from ._errors import Error, EstimateWarning
-from ._report import Record, as_frame
+from ._report import Output, Record, as_frame
 from ._tools import tool_environment, tool_path
 
 if TYPE_CHECKING:
@@ -35,18 +35,8 @@ class Point(Record):
 
 
 @dataclass(frozen=True, repr=False)
-class Exploration:
+class Exploration(Output):
     """A sweep's results. `data` is the whole JSON report, and `[key]` reads it."""
-
-    data: Mapping[str, Any]
-    summary: str
-    """What perf-explore prints, which is also `str(exploration)`."""
-
-    def __getitem__(self, key: str) -> Any:
-        return self.data[key]
-
-    def __str__(self) -> str:
-        return self.summary
 
     def __repr__(self) -> str:
         return f"<Exploration of {len(self.data['points'])} points>"

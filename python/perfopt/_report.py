@@ -61,18 +61,23 @@ class Unmodelled(Record):
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
-    """An estimate. `data` is the whole JSON report, and `report[key]` reads it."""
+class Output:
+    """What a run of a tool gives: its JSON report, and its text."""
 
     data: Mapping[str, Any]
     summary: str
-    """What perf-opt prints, which is also `str(report)`."""
+    """What the tool prints, which is also `str(self)`."""
 
     def __getitem__(self, key: str) -> Any:
         return self.data[key]
 
     def __str__(self) -> str:
         return self.summary
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Output):
+    """An estimate. `data` is the whole JSON report, and `report[key]` reads it."""
 
     def __repr__(self) -> str:
         return f"<Report of {self.data.get('workload')} on {self.data.get('arch')}>"
