@@ -1,5 +1,6 @@
 #include "passes/reports/Estimate.h"
 
+#include "arch-specs/Cluster.h"
 #include "cost-models/graph/Expand.h"
 #include "formats/Hardware.h"
 #include "mapper/fusion/FuseGraph.h"
@@ -16,6 +17,13 @@ Expected<Setup> loadSetup(Settings settings) {
   if (isProcessorSpec(settings.arch))
     return readProcessorSettings(std::move(settings));
   Expected<Accelerator> arch = loadHardware(settings.arch, settings.overrides);
+  if (!arch && isClusterSpec(settings.arch)) {
+    llvm::consumeError(arch.takeError());
+    return makeError({}, "'" + settings.arch +
+                             "' is a cluster, but a pass takes one device; "
+                             "name its device, or give the cluster to "
+                             "perf-opt's --arch");
+  }
   if (!arch)
     return arch.takeError();
   return readSettings(std::move(settings), std::move(*arch));
