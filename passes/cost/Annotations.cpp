@@ -150,8 +150,13 @@ llvm::Expected<std::optional<FunctionTotal>> readTotal(func::FuncOp function) {
   const auto latency = numberIn(keys, "latency_s");
   const auto energy = numberIn(keys, "energy_j");
   const auto memory = numberIn(keys, "peak_memory_bytes");
-  if (!latency || !energy || !memory ||
-      whole("format", annotationFormat) != annotationFormat)
+  if (const int64_t format = whole("format", annotationFormat);
+      format != annotationFormat)
+    return makeError(ir::toSourceLoc(function.getLoc()),
+                     "this 'perf.total' has format " + Twine(format) +
+                         ", and this build reads format " +
+                         Twine(annotationFormat) + "; run perf-cost again");
+  if (!latency || !energy || !memory)
     return makeError(ir::toSourceLoc(function.getLoc()),
                      "this 'perf.total' is not one of format " +
                          Twine(annotationFormat) + "; run perf-cost again");
