@@ -58,6 +58,8 @@ job site/bin/perf-opt wheel.json
 cmp built.json wheel.json
 site/bin/perf-explore --version | grep -q "^perf-explore "
 # The verdict is read, since native code that exits may do so with status 0.
-"$python" -m unittest discover --verbose --start-directory "$root/test/python" 2>&1 |
-  tee verdict
-grep -q '^OK' verdict
+for tests in python compat; do
+  "$python" -m unittest discover --verbose --start-directory "$root/test/$tests" 2>&1 |
+    tee verdict
+  grep -q '^OK' verdict
+done

@@ -6,6 +6,7 @@ target_compile_options(PerfTestHeaders PRIVATE -O0)
 target_link_libraries(PerfTestHeaders PRIVATE GTest::gmock_main)
 
 add_subdirectory(lit)
+add_subdirectory(compat)
 add_subdirectory(unit)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
