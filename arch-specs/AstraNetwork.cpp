@@ -1,5 +1,7 @@
 #include "arch-specs/AstraNetwork.h"
 
+#include "arch-specs/ClusterLevels.h"
+
 #include "llvm/Support/Path.h"
 
 using llvm::Error;
@@ -28,7 +30,8 @@ bool isAstraNetwork(const YamlNode &root) {
 }
 
 /// `cells` has the level's value of each of `networkKeys`.
-static Expected<LinkLevel> readLevel(llvm::ArrayRef<const YamlNode *> cells) {
+static Expected<LinkLevel>
+readDimension(llvm::ArrayRef<const YamlNode *> cells) {
   constexpr Topology topologies[] = {Topology::Ring, Topology::Switch,
                                      Topology::Full};
   unsigned topology = 0;
@@ -50,7 +53,7 @@ static Expected<LinkLevel> readLevel(llvm::ArrayRef<const YamlNode *> cells) {
   return level;
 }
 
-static Error readLevels(const YamlNode &root, Cluster &cluster) {
+static Error readDimensions(const YamlNode &root, Cluster &cluster) {
   std::vector<llvm::ArrayRef<YamlNode>> lists;
   for (const StringRef key : networkKeys) {
     Expected<const YamlNode &> node = root.require(key, "a network");
@@ -61,9 +64,13 @@ static Error readLevels(const YamlNode &root, Cluster &cluster) {
     if (lists.back().empty() || lists.back().size() != lists[0].size())
       return node->mismatch("one value for each dimension");
   }
+  if (lists[0].size() > maxLinkLevels)
+    return lists[0][maxLinkLevels].error("the network passes the limit of " +
+                                         llvm::Twine(maxLinkLevels) +
+                                         " dimensions");
   for (size_t i = 0; i < lists[0].size(); ++i) {
     Expected<LinkLevel> level =
-        readLevel({&lists[0][i], &lists[1][i], &lists[2][i], &lists[3][i]});
+        readDimension({&lists[0][i], &lists[1][i], &lists[2][i], &lists[3][i]});
     if (!level)
       return level.takeError();
     level->name = "dim" + std::to_string(i);
@@ -87,7 +94,7 @@ Expected<YamlNode> translateAstraNetwork(const YamlNode &root) {
       "An ASTRA-sim network names no device: it is h100-sxm unless 'device' is "
       "set.",
       "An ASTRA-sim network states no energy, so its links take none."};
-  if (Error error = readLevels(root, cluster))
+  if (Error error = readDimensions(root, cluster))
     return error;
   return parseYaml(describeCluster(cluster), root.loc.file);
 }

@@ -1,9 +1,9 @@
 #include "arch-specs/ClusterProfile.h"
 
 #include "arch-specs/SpecSource.h"
+#include "support/YamlText.h"
 
 #include "llvm/Support/Format.h"
-#include "llvm/Support/JSON.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -21,8 +21,9 @@ NetworkConstants typicalNetworkConstants() {
 const std::pair<const std::string, NetworkFit> *
 NetworkProfile::nearest(const Cluster &cluster) const {
   for (const std::string &name : cluster.lineage)
-    if (const auto fit = fits.find(name); fit != fits.end())
-      return &*fit;
+    for (const auto &fit : fits)
+      if (sameKey(fit.first, name))
+        return &fit;
   return nullptr;
 }
 
@@ -53,12 +54,8 @@ static Error readFit(const YamlNode &node, NetworkFit &fit) {
 
 Expected<NetworkProfile> readNetworkProfile(const YamlNode &root) {
   const StringRef what = "a network profile";
-  Expected<const YamlNode &> format = root.require("format", what);
-  if (!format)
-    return format.takeError();
-  if (format->text != "1")
-    return format->error("unknown format version '" + format->text +
-                         "'; this program reads 'format: 1'");
+  if (Error error = checkFormat(root, 1, what))
+    return error;
   if (Error error =
           root.checkKeys({"format", "data", "command", "clusters"}, what))
     return error;
@@ -104,14 +101,10 @@ Expected<NetworkProfile> loadNetworkProfile(const YamlNode &name) {
 std::string writeNetworkProfile(const NetworkProfile &profile) {
   std::string text;
   llvm::raw_string_ostream os(text);
-  const auto quoted = [](StringRef words) {
-    return llvm::json::Value(
-        llvm::json::isUTF8(words) ? words.str() : llvm::json::fixUTF8(words));
-  };
-  os << "format: 1\ndata: " << quoted(profile.data)
-     << "\ncommand: " << quoted(profile.command) << "\nclusters:\n";
+  os << "format: 1\ndata: " << quotedText(profile.data)
+     << "\ncommand: " << quotedText(profile.command) << "\nclusters:\n";
   for (const auto &[name, fit] : profile.fits) {
-    os << "  " << quoted(name) << ":\n    rows: " << fit.rows
+    os << "  " << quotedText(name) << ":\n    rows: " << fit.rows
        << "\n    constants:\n";
     for (const NetworkConstantInfo &info : networkConstants)
       os << "      " << info.key << ": "

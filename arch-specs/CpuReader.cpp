@@ -7,10 +7,10 @@
 #include "arch-specs/SpecSource.h"
 #include "arch-specs/ValueText.h"
 #include "support/Suggest.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
 
 using llvm::ArrayRef;
 using llvm::Error;
@@ -319,7 +319,7 @@ static void describeCluster(const CpuCluster &cluster, unsigned indent,
     return os.indent(indent) << name << ": ";
   };
   if (!cluster.core.empty())
-    key("core") << llvm::json::Value(cluster.core) << "\n";
+    key("core") << quotedText(cluster.core) << "\n";
   key("cores") << cluster.cores << "\n";
   key("clock") << exactText({cluster.clock.value, Measure::Frequency}) << "\n";
   key("vector") << cluster.vectorBits << " bit\n";
@@ -350,8 +350,7 @@ static void describeCluster(const CpuCluster &cluster, unsigned indent,
 std::string describeCpu(const Cpu &cpu) {
   std::string text;
   llvm::raw_string_ostream os(text);
-  os << "format: " << cpuFormat << "\nname: " << llvm::json::Value(cpu.name)
-     << "\n";
+  os << "format: " << cpuFormat << "\nname: " << quotedText(cpu.name) << "\n";
   std::vector<std::string> assumed = cpu.assumptions;
   for (const auto [index, cluster] : llvm::enumerate(cpu.clusters)) {
     if (!cluster)
@@ -366,9 +365,7 @@ std::string describeCpu(const Cpu &cpu) {
      << "\ndram_energy: "
      << exactText({cpu.dramEnergyPerByte.value / 8, Measure::EnergyPerSize})
      << "\nidle_power: " << exactNumber(cpu.idlePower.value) << " W\n"
-     << (assumed.empty() ? "" : "assumed:\n");
-  for (const std::string &sentence : assumed)
-    os << "  - " << llvm::json::Value(sentence) << "\n";
+     << describeAssumed(assumed);
   return text;
 }
 

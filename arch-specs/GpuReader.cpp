@@ -4,10 +4,10 @@
 #include "arch-specs/SpecSource.h"
 #include "arch-specs/ValueText.h"
 #include "support/Suggest.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
 
 #include <charconv>
 
@@ -93,7 +93,8 @@ static Expected<double> readRate(const YamlNode &node) {
   const StringRef text = node.text;
   double number = 0;
   const char *rest = std::from_chars(text.begin(), text.end(), number).ptr;
-  const std::string unit = text.substr(rest - text.begin()).trim().lower();
+  const std::string unit =
+      text.substr(rest - text.begin()).trim().ltrim("\u2009\u202F").lower();
   const std::pair<StringRef, double> prefixes[] = {
       {"g", 1e9}, {"t", 1e12}, {"p", 1e15}};
   for (const auto &[prefix, scale] : prefixes)
@@ -146,17 +147,9 @@ static Expected<const Family &> readFamily(const Layers &spec, Gpu &gpu) {
 }
 
 static Error readFigures(const Layers &spec, const Family &family, Gpu &gpu) {
-  struct Figure {
-    StringRef key;
-    Measure measure;
-    double *value;
-    /// What one unit of `value` is in the measure's unit.
-    double unit;
-    /// In the measure's unit. A figure with no default is required.
-    double least, most, byDefault;
-  };
   constexpr double kib = 8 * 1024;
-  const Figure figures[] = {
+  // Those with no default are required.
+  const FigureKey figures[] = {
       {"memory", Measure::Size, &gpu.memory.value, 8, 0x1p23, 0x1p53, 0},
       {"l2", Measure::Size, &gpu.l2.value, 8, kib, 0x1p43, 0},
       {"bandwidth", Measure::SizePerSecond, &gpu.bytesPerSecond, 8, 8e8, 8e16,
@@ -170,18 +163,11 @@ static Error readFigures(const Layers &spec, const Family &family, Gpu &gpu) {
       {"dram_energy", Measure::EnergyPerSize, &gpu.dramEnergyPerByte.value,
        0.125, 1e-14, 1e-9, family.dramPicojoulesPerBit * 1e-12}};
   std::vector<std::string> defaults;
-  for (const Figure &figure : figures) {
-    double value = figure.byDefault;
-    if (const YamlNode *node = spec.find(figure.key)) {
-      if (Error error =
-              readFigure(*node, figure.measure, figure.least, figure.most)
-                  .moveInto(value))
-        return error;
-    } else {
-      defaults.push_back(figure.key.str() + " " +
-                         briefText({value, figure.measure}));
-    }
-    *figure.value = value / figure.unit;
+  for (const FigureKey &figure : figures) {
+    if (Error error = figure.read(spec.find(figure.key)))
+      return error;
+    if (!spec.find(figure.key))
+      defaults.push_back(figure.key.str() + " " + figure.defaultText());
   }
   gpu.threads = family.threads;
   if (const YamlNode *node = spec.find("threads")) {
@@ -317,8 +303,8 @@ std::string describeGpu(const Gpu &gpu) {
   const auto rate = [&](const Twine &key, double opsPerSecond, StringRef unit) {
     os << key << ": " << exactNumber(opsPerSecond / 1e12) << unit << "\n";
   };
-  os << "format: " << gpuFormat << "\nname: " << llvm::json::Value(gpu.name)
-     << "\nfamily: " << llvm::json::Value(gpu.family) << "\nyear: " << gpu.year
+  os << "format: " << gpuFormat << "\nname: " << quotedText(gpu.name)
+     << "\nfamily: " << quotedText(gpu.family) << "\nyear: " << gpu.year
      << "\n";
   figure("node", gpu.nodeNm, Measure::Length);
   os << "sms: " << gpu.sms << "\n";
@@ -338,9 +324,7 @@ std::string describeGpu(const Gpu &gpu) {
          Measure::EnergyPerSize);
   os << "power_limit: " << exactNumber(gpu.powerLimit.value)
      << " W\nidle_power: " << exactNumber(gpu.idlePower.value) << " W\n";
-  os << (gpu.assumptions.empty() ? "" : "assumed:\n");
-  for (const std::string &sentence : gpu.assumptions)
-    os << "  - " << llvm::json::Value(sentence) << "\n";
+  os << describeAssumed(gpu.assumptions);
   return text;
 }
 

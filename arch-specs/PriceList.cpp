@@ -1,5 +1,7 @@
 #include "arch-specs/PriceList.h"
 
+#include "support/YamlText.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -53,6 +55,8 @@ const SpecValue *PriceList::setting(StringRef key) const {
 }
 
 Error PriceList::addTable(const YamlNode &file) {
+  if (Error error = checkFormat(file, specFormat, "a technology table"))
+    return error;
   Expected<SpecEntry> table = SpecEntry::read(file, EntryKind::Table);
   if (!table)
     return table.takeError();

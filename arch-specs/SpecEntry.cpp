@@ -111,6 +111,10 @@ static Error readTexts(const YamlNode &node) {
   Expected<ArrayRef<YamlNode>> items = node.asList();
   if (!items)
     return items.takeError();
+  constexpr size_t maxTexts = 64;
+  if (items->size() > maxTexts)
+    return node.error("'" + node.key + "' passes the limit of " +
+                      llvm::Twine(maxTexts) + " items");
   for (const YamlNode &item : *items)
     if (Error error = item.asString().takeError())
       return error;

@@ -2,11 +2,13 @@
 
 #include "arch-specs/SpecSource.h"
 #include "arch-specs/ValueText.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+using llvm::ArrayRef;
 using llvm::Error;
 using llvm::Expected;
 using llvm::StringRef;
@@ -27,7 +29,7 @@ Error Layers::readTitle(std::string &name,
   if (const YamlNode *node = Layers(layers.take_back(2)).find("name"))
     if (Error error = node->asString().moveInto(name))
       return error;
-  llvm::ArrayRef<YamlNode> sentences;
+  ArrayRef<YamlNode> sentences;
   if (const YamlNode *assumed = find("assumed"))
     if (Error error = assumed->asList().moveInto(sentences))
       return error;
@@ -55,22 +57,53 @@ bool isOrExtends(StringRef nameOrFile,
   return false;
 }
 
+/// Fails if the last of `chain` extends one of them, in `file`.
+static Error checkCycle(ArrayRef<YamlNode> chain, const std::string &file) {
+  const ArrayRef<YamlNode> cycle = chain.drop_until([&](const YamlNode &spec) {
+    return spec.loc.file == file ||
+           llvm::sys::fs::equivalent(spec.loc.file, file);
+  });
+  if (cycle.empty())
+    return Error::success();
+  std::string names;
+  for (const YamlNode &spec : cycle)
+    names += "'" + spec.loc.file + "' extends ";
+  return chain.back().find("extends")->error(
+      "'extends' makes a cycle: " + names + "'" + cycle.front().loc.file +
+      "'; remove one of these links");
+}
+
+Expected<std::vector<YamlNode>>
+loadChain(Expected<YamlNode> spec,
+          llvm::function_ref<Expected<YamlNode>(const YamlNode &)> load,
+          llvm::function_ref<Error(YamlNode &)> check) {
+  std::vector<YamlNode> chain;
+  while (spec) {
+    if (Error error = check(*spec))
+      return error;
+    if (Error error = checkCycle(chain, spec->loc.file))
+      return error;
+    if (chain.size() == maxSpecChain)
+      return chain.back().find("extends")->error(
+          "this passes the limit of " + Twine(maxSpecChain) +
+          " specs that extend one another");
+    const YamlNode *base = chain.emplace_back(std::move(*spec)).find("extends");
+    if (!base) {
+      std::ranges::reverse(chain);
+      return chain;
+    }
+    spec = load(*base);
+  }
+  return spec.takeError();
+}
+
 static Error checkKind(const YamlNode &spec, StringRef kind, int64_t wanted) {
   const bool isGpu = kind == "GPU";
   if (spec.kind != YamlNode::Map)
     return spec.mismatch("a " + kind + " spec, with 'format: 1' and '" +
                          (isGpu ? "sms'" : "cores'"));
-  const YamlNode *format = spec.find("format");
-  if (!format)
-    return spec.error("a spec needs its version; start it with 'format: " +
-                      Twine(wanted) + "'");
-  Expected<int64_t> version = format->asInteger();
-  if (!version)
-    return version.takeError();
-  if (*version != wanted)
-    return format->error("unknown format version " + Twine(*version) +
-                         "; this program reads 'format: " + Twine(wanted) +
-                         "'");
+  if (Error error = checkFormat(spec, wanted, "a spec"))
+    return error;
   if (const YamlNode *hierarchy = spec.find("hierarchy"))
     return makeError(hierarchy->keyLoc,
                      "a 'hierarchy' describes an accelerator, but a " + kind +
@@ -84,29 +117,12 @@ static Error checkKind(const YamlNode &spec, StringRef kind, int64_t wanted) {
 Expected<std::vector<YamlNode>>
 loadLayers(StringRef nameOrFile, StringRef kind, int64_t format,
            llvm::function_ref<Error(YamlNode &)> check) {
-  YamlNode name{YamlNode::Scalar, {}, nameOrFile.str()};
-  std::vector<YamlNode> chain;
-  while (true) {
-    Expected<YamlNode> spec = loadSpecTree(name);
-    if (!spec)
-      return spec.takeError();
-    if (Error error = checkKind(*spec, kind, format))
-      return error;
-    if (Error error = check(*spec))
-      return error;
-    for (const YamlNode &earlier : chain)
-      if (earlier.loc.file == spec->loc.file)
-        return name.error("'extends' makes a cycle through '" + spec->loc.file +
-                          "'; remove one of its links");
-    chain.insert(chain.begin(), std::move(*spec));
-    const YamlNode *base = chain.front().find("extends");
-    if (!base)
-      return chain;
-    if (chain.size() == maxSpecChain)
-      return base->error("this passes the limit of " + Twine(maxSpecChain) +
-                         " specs that extend one another");
-    name = *base;
-  }
+  return loadChain(loadSpecTree({YamlNode::Scalar, {}, nameOrFile.str()}),
+                   loadSpecTree, [&](YamlNode &spec) -> Error {
+                     if (Error error = checkKind(spec, kind, format))
+                       return error;
+                     return check(spec);
+                   });
 }
 
 Expected<YamlNode> readOverride(StringRef assignment, StringRef kind) {
@@ -130,6 +146,26 @@ Expected<double> readFigure(const YamlNode &node, Measure measure, double least,
     return node.mismatch("from " + briefText({least, measure}) + " to " +
                          briefText({most, measure}));
   return reading->value;
+}
+
+Error FigureKey::read(const YamlNode *given) const {
+  double figure = byDefault;
+  if (given)
+    if (Error error = readFigure(*given, measure, least, most).moveInto(figure))
+      return error;
+  *value = figure / unit;
+  return Error::success();
+}
+
+std::string FigureKey::defaultText() const {
+  return briefText({byDefault, measure});
+}
+
+std::string describeAssumed(ArrayRef<std::string> sentences) {
+  std::string text = sentences.empty() ? "" : "assumed:\n";
+  for (const std::string &sentence : sentences)
+    text += "  - " + quotedText(sentence) + "\n";
+  return text;
 }
 
 } // namespace perf

@@ -1,4 +1,4 @@
-// What the readers of GPU and CPU specs share. `kind` is "GPU" or "CPU".
+// Specs that extend one another, and what their readers share.
 
 #ifndef PERF_ARCH_SPECS_SPECLAYERS_H
 #define PERF_ARCH_SPECS_SPECLAYERS_H
@@ -28,8 +28,16 @@ public:
 bool isOrExtends(llvm::StringRef nameOrFile,
                  llvm::function_ref<bool(const YamlNode &)> describes);
 
-/// The spec of this name and those that it extends, the base first. Each is a
-/// map of version `format` that has passed `check`, which may rewrite it.
+/// `spec` and those that it extends, the base first. `load` reads what an
+/// `extends` names. Each has passed `check`, which may rewrite it. Fails on a
+/// cycle, which it names.
+llvm::Expected<std::vector<YamlNode>>
+loadChain(llvm::Expected<YamlNode> spec,
+          llvm::function_ref<llvm::Expected<YamlNode>(const YamlNode &)> load,
+          llvm::function_ref<llvm::Error(YamlNode &)> check);
+
+/// The chain of the spec of this name, whose `kind` is "GPU" or "CPU". Each is
+/// a map of version `format`.
 llvm::Expected<std::vector<YamlNode>>
 loadLayers(llvm::StringRef nameOrFile, llvm::StringRef kind, int64_t format,
            llvm::function_ref<llvm::Error(YamlNode &)> check);
@@ -41,6 +49,24 @@ llvm::Expected<YamlNode> readOverride(llvm::StringRef assignment,
 /// A quantity from `least` to `most`, in the unit of `measure`.
 llvm::Expected<double> readFigure(const YamlNode &node, Measure measure,
                                   double least, double most);
+
+/// A key whose value is a quantity, and the member that it sets.
+struct FigureKey {
+  llvm::StringRef key;
+  Measure measure;
+  double *value;
+  /// What one unit of `value` is in the measure's unit.
+  double unit;
+  /// In the measure's unit.
+  double least, most, byDefault;
+
+  /// Sets `value` from `given`, or to the default if that is null.
+  llvm::Error read(const YamlNode *given) const;
+  std::string defaultText() const;
+};
+
+/// The key `assumed`, as `Layers::readTitle` reads it; "" if there are none.
+std::string describeAssumed(llvm::ArrayRef<std::string> sentences);
 
 } // namespace perf
 

@@ -4,6 +4,7 @@
 #include "arch-specs/SpecKeys.h"
 #include "arch-specs/SpecMerge.h"
 #include "support/Suggest.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -13,12 +14,6 @@ using llvm::Expected;
 using llvm::StringRef;
 
 namespace perf {
-
-static void relocate(YamlNode &node, const SourceLoc &loc) {
-  node.loc = node.keyLoc = loc;
-  for (YamlNode &child : node.children)
-    relocate(child, loc);
-}
 
 /// The value of `key` in `map`; a new, empty map if it had none.
 static YamlNode &enter(YamlNode &map, StringRef key, const SourceLoc &loc) {
@@ -108,10 +103,9 @@ Error applyOverride(YamlNode &spec, StringRef assignment) {
   if (text.trim().empty() || llvm::is_contained(path, ""))
     return makeError(loc, "expected KEY=VALUE, such as 'buffer.size=1MiB'");
 
-  Expected<YamlNode> value = parseYaml(text, loc.file);
+  Expected<YamlNode> value = parseYamlAt(text, loc);
   if (!value)
     return value.takeError();
-  relocate(*value, loc);
 
   YamlNode *owner = &spec;
   for (size_t index = 0; index + 1 < path.size(); ++index) {

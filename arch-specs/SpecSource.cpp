@@ -4,8 +4,10 @@
 #include "arch-specs/GpuReader.h"
 #include "arch-specs/HostCpu.h"
 #include "arch-specs/SpecKeys.h"
+#include "arch-specs/SpecLayers.h"
 #include "arch-specs/SpecMerge.h"
 #include "support/Suggest.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
@@ -106,8 +108,7 @@ bool describesCpu(const YamlNode &spec) {
          !spec.find("hierarchy");
 }
 
-/// Runs before any other check, as another version may have other keys.
-static Error checkFormat(const YamlNode &spec) {
+static Error checkAccelerator(const YamlNode &spec) {
   if (spec.kind != YamlNode::Map)
     return spec.mismatch(
         "an accelerator spec, with 'format: 1' and a 'hierarchy'");
@@ -115,33 +116,7 @@ static Error checkFormat(const YamlNode &spec) {
     return spec.error(Twine("this describes a ") +
                       (describesCpu(spec) ? "CPU" : "GPU") +
                       ", but an accelerator with a 'hierarchy' is needed here");
-  const YamlNode *format = spec.find("format");
-  if (!format)
-    return spec.error("a spec needs its version; start it with 'format: " +
-                      Twine(specFormat) + "'");
-  Expected<int64_t> version = format->asInteger();
-  if (!version)
-    return version.takeError();
-  if (*version != specFormat)
-    return format->error("unknown format version " + Twine(*version) +
-                         "; this program reads 'format: " + Twine(specFormat) +
-                         "'");
-  return Error::success();
-}
-
-/// Fails if the last of `chain` extends one of them, in `file`.
-static Error checkCycle(ArrayRef<YamlNode> chain, const std::string &file) {
-  const ArrayRef<YamlNode> cycle = chain.drop_until([&](const YamlNode &spec) {
-    return spec.loc.file == file || fs::equivalent(spec.loc.file, file);
-  });
-  if (cycle.empty())
-    return Error::success();
-  std::string names;
-  for (const YamlNode &spec : cycle)
-    names += "'" + spec.loc.file + "' extends ";
-  return chain.back().find("extends")->error(
-      "'extends' makes a cycle: " + names + "'" + cycle.front().loc.file +
-      "'; remove one of these links");
+  return checkFormat(spec, specFormat, "a spec");
 }
 
 /// Loads what `extends` names, which cannot be another tool's file.
@@ -162,27 +137,14 @@ static Expected<YamlNode> loadBase(const YamlNode &name) {
 }
 
 Expected<YamlNode> flattenSpec(YamlNode spec) {
-  std::vector<YamlNode> chain;
-  while (true) {
-    if (Error error = checkFormat(spec))
-      return error;
-    chain.push_back(std::move(spec));
-    const YamlNode *base = chain.back().find("extends");
-    if (!base)
-      break;
-    if (Error error = loadBase(*base).moveInto(spec))
-      return error;
-    if (Error error = checkCycle(chain, spec.loc.file))
-      return error;
-    if (chain.size() == maxSpecChain)
-      return base->error("this passes the limit of " + Twine(maxSpecChain) +
-                         " specs that extend one another");
-  }
-  YamlNode flat = std::move(chain.back());
-  chain.pop_back();
+  Expected<std::vector<YamlNode>> chain =
+      loadChain(std::move(spec), loadBase, checkAccelerator);
+  if (!chain)
+    return chain.takeError();
+  YamlNode flat = std::move(chain->front());
   if (Error error = applyEdits(flat))
     return error;
-  for (YamlNode &variant : llvm::reverse(chain))
+  for (YamlNode &variant : llvm::drop_begin(*chain))
     if (Error error = mergeSpec(flat, std::move(variant)))
       return error;
   return flat;

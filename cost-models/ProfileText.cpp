@@ -1,9 +1,10 @@
 #include "cost-models/ProfileText.h"
 
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
+#include "llvm/ADT/STLExtras.h"
 
+using llvm::ArrayRef;
 using llvm::Error;
+using llvm::Expected;
 using llvm::StringRef;
 
 namespace perf {
@@ -28,19 +29,50 @@ Error readField(const YamlNode &map, StringRef key, double &value) {
   return node ? node->asNumber(0, 1e12).moveInto(value) : Error::success();
 }
 
-Error checkProfile(const YamlNode &root, llvm::ArrayRef<StringRef> keys,
-                   StringRef what, int64_t format) {
-  if (Error error = root.checkKeys(keys, what))
-    return error;
-  llvm::Expected<const YamlNode &> version = root.require("format", what);
-  return version ? version->asInteger(format, format).takeError()
-                 : version.takeError();
+Error readChoices(const YamlNode &map, StringRef key,
+                  ArrayRef<StringRef> choices,
+                  std::vector<std::string> &chosen) {
+  const YamlNode *node = map.find(key);
+  if (!node)
+    return Error::success();
+  Expected<ArrayRef<YamlNode>> items = node->asList();
+  if (!items)
+    return items.takeError();
+  chosen.clear();
+  for (const YamlNode &item : *items) {
+    Expected<unsigned> index = item.asChoice(choices);
+    if (!index)
+      return index.takeError();
+    if (!llvm::is_contained(chosen, choices[*index]))
+      chosen.push_back(choices[*index].str());
+  }
+  return Error::success();
 }
 
-std::string quotedText(const std::string &text) {
-  return llvm::formatv(
-      "{0}", llvm::json::Value(
-                 llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text)));
+Error readFitted(const YamlNode &map, ArrayRef<StringRef> keys, size_t most,
+                 std::vector<std::string> &fitted) {
+  if (Error error = readChoices(map, "fit", keys, fitted))
+    return error;
+  if (fitted.size() > most)
+    return map.find("fit")->error("at most " + llvm::Twine(most) +
+                                  " constants are fitted; list fewer");
+  return Error::success();
+}
+
+Error checkProfile(const YamlNode &root, ArrayRef<StringRef> keys,
+                   StringRef what, int64_t format) {
+  if (Error error = checkFormat(root, format, what))
+    return error;
+  return root.checkKeys(keys, what);
+}
+
+Error checkCount(const YamlNode &entries) {
+  constexpr size_t maxEntries = 1024;
+  if (entries.children.size() > maxEntries)
+    return entries.children[maxEntries].error(
+        "'" + entries.key + "' passes the limit of " + llvm::Twine(maxEntries) +
+        " entries");
+  return Error::success();
 }
 
 } // namespace perf

@@ -76,12 +76,18 @@ static bool isGuardedInput(StringRef path) {
          !fs::equivalent(path, inputs->spared);
 }
 
-static std::string latin1ToUtf8(StringRef bytes) {
+/// Windows-1252 is Latin-1, but for the signs from 0x80 to 0x9F.
+static std::string windows1252ToUtf8(StringRef bytes) {
+  static constexpr std::u16string_view signs =
+      u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
+  static_assert(signs.size() == 0x20);
   std::string text;
   for (const unsigned char byte : bytes) {
-    if (byte >= 0x80)
-      text += char(0xC0 | (byte >> 6));
-    text += char(byte >= 0x80 ? 0x80 | (byte & 0x3F) : byte);
+    char encoded[UNI_MAX_UTF8_BYTES_PER_CODE_POINT];
+    char *end = encoded;
+    llvm::ConvertCodePointToUTF8(
+        byte >= 0x80 && byte < 0xA0 ? signs[byte - 0x80] : byte, end);
+    text.append(encoded, end);
   }
   return text;
 }
@@ -111,7 +117,7 @@ Expected<std::string> decodeText(StringRef bytes, StringRef name) {
   if (bytes.contains('\0'))
     return makeError({name.str()}, "this is not a text file; save it as UTF-8");
   if (!llvm::json::isUTF8(bytes))
-    return withUnixLineEnds(latin1ToUtf8(bytes));
+    return withUnixLineEnds(windows1252ToUtf8(bytes));
   return withUnixLineEnds(bytes);
 }
 

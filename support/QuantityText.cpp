@@ -115,11 +115,13 @@ static std::optional<Reading> readUnit(StringRef symbol) {
   return std::nullopt;
 }
 
-/// `symbol` without spaces, and with typeset signs in ASCII.
+/// `symbol` without spaces, with typeset signs in ASCII, and words cut short.
 static std::string plainSymbol(StringRef symbol) {
   static constexpr std::pair<StringRef, StringRef> spellings[] = {
       {" ", ""},       {"\t", ""},      {"\u00A0", ""},  {"\u202F", ""},
-      {"\u00B5", "u"}, {"\u03BC", "u"}, {"\u00B2", "2"}, {"^2", "2"}};
+      {"\u2009", ""},  {"\u00B5", "u"}, {"\u03BC", "u"}, {"\u00B2", "2"},
+      {"^2", "2"},     {"Bps", "B/s"},  {"bps", "b/s"},  {"seconds", "s"},
+      {"second", "s"}, {"sec", "s"},    {"watts", "W"},  {"Watts", "W"}};
   std::string plain;
   while (!symbol.empty()) {
     const auto *match = llvm::find_if(spellings, [&](const auto &spelling) {
@@ -156,6 +158,9 @@ Expected<Reading> parseQuantity(StringRef text, ArrayRef<Measure> accepted,
     return fail("has no unit");
   if (symbol.front() == ',')
     return fail("has a comma in its number");
+  if (llvm::isDigit(symbol.front()) ||
+      StringRef("_'.").contains(symbol.front()))
+    return fail("has groups of digits in its number");
 
   const std::optional<Reading> unit = readUnit(symbol);
   if (!unit)

@@ -6,6 +6,8 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <utility>
 
 using llvm::ArrayRef;
@@ -69,6 +71,9 @@ Error YamlNode::checkKeys(
     if (const std::string home = homeOf ? homeOf(name) : ""; !home.empty())
       return makeError(child.keyLoc, "'" + name + "' is not a key of " + what +
                                          "; it belongs in " + home);
+    if (name == "<<")
+      return makeError(child.keyLoc, "keys are not merged with '<<' in " +
+                                         what + "; write each of them out");
     const std::string fix = name.contains(':') ? "put a space after the ':'"
                                                : suggest(name, allowed);
     return makeError(child.keyLoc,
@@ -83,31 +88,70 @@ Expected<StringRef> YamlNode::asString() const {
   return text;
 }
 
+/// `text` less a leading '+', and the '_' that YAML allows between digits.
+static std::string plainNumber(StringRef text) {
+  text = text.trim();
+  text.consume_front("+");
+  std::string plain;
+  for (const auto [index, letter] : llvm::enumerate(text))
+    if (letter != '_' || index == 0 || index + 1 == text.size() ||
+        !llvm::isDigit(text[index - 1]) || !llvm::isDigit(text[index + 1]))
+      plain += letter;
+  return plain;
+}
+
+/// Takes "16.0" and "1e6" too, but not "1.000", which may mean a thousand.
+static std::optional<int64_t> readWhole(StringRef text) {
+  text.consume_back(".0");
+  if (int64_t whole = 0; !text.getAsInteger(10, whole))
+    return whole;
+  if (double number = 0;
+      text.contains_insensitive("e") && !text.contains_insensitive("x") &&
+      !text.getAsDouble(number) && std::abs(number) < 0x1p53 &&
+      number == std::floor(number))
+    return int64_t(number);
+  return std::nullopt;
+}
+
+/// As `mismatch`, and names the cause if the digits are parted.
+static Error notNumber(const YamlNode &node, const Twine &wanted) {
+  const StringRef text = StringRef(node.text).trim();
+  const bool isParted =
+      text.find_first_of(", '") != StringRef::npos &&
+      text.find_first_not_of("0123456789,. '") == StringRef::npos;
+  return llvm::handleErrors(node.mismatch(wanted), [&](LocatedError &cause) {
+    return node.error(cause.message +
+                      (isParted ? "; write one number, with no groups of "
+                                  "digits and no decimal comma"
+                                : ""));
+  });
+}
+
 Expected<int64_t> YamlNode::asInteger(int64_t min, int64_t max) const {
-  int64_t value = 0;
-  if (kind == Scalar && !StringRef(text).trim().getAsInteger(10, value) &&
-      value >= min && value <= max)
-    return value;
+  const std::optional<int64_t> value = readWhole(plainNumber(text));
+  if (kind == Scalar && value && *value >= min && *value <= max)
+    return *value;
   if (max != std::numeric_limits<int64_t>::max())
-    return mismatch("a whole number from " + Twine(min) + " to " + Twine(max));
+    return notNumber(*this,
+                     "a whole number from " + Twine(min) + " to " + Twine(max));
   if (min != std::numeric_limits<int64_t>::min())
-    return mismatch("a whole number of at least " + Twine(min));
-  return mismatch("a whole number");
+    return notNumber(*this, "a whole number of at least " + Twine(min));
+  return notNumber(*this, "a whole number");
 }
 
 Expected<double> YamlNode::asNumber(double min, double max) const {
   double value = 0;
-  if (kind == Scalar && !StringRef(text).trim().getAsDouble(value) &&
+  if (kind == Scalar && !StringRef(plainNumber(text)).getAsDouble(value) &&
       value >= min && value <= max)
     return value;
-  return mismatch("a number from " + formatNumber(min) + " to " +
-                  formatNumber(max));
+  return notNumber(*this, "a number from " + formatNumber(min) + " to " +
+                              formatNumber(max));
 }
 
 Expected<bool> YamlNode::asBool() const {
-  if (sameKey(text, "true") || sameKey(text, "yes"))
+  if (sameKey(text, "true") || sameKey(text, "yes") || sameKey(text, "on"))
     return true;
-  if (sameKey(text, "false") || sameKey(text, "no"))
+  if (sameKey(text, "false") || sameKey(text, "no") || sameKey(text, "off"))
     return false;
   return mismatch("'true' or 'false'");
 }

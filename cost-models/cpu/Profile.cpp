@@ -127,12 +127,8 @@ static Expected<Fit> readFit(const YamlNode &entry) {
   if (Error error = readAll(entry, "device", fit.device, "core", fit.core,
                             "rows", fit.rows))
     return error;
-  if (const YamlNode *cores = entry.find("cores")) {
-    Expected<unsigned> choice = cores->asChoice(clusterNames);
-    if (!choice)
-      return choice.takeError();
-    fit.cluster = ClusterKind(*choice);
-  }
+  if (Error error = readChoice(entry, "cores", clusterNames, fit.cluster))
+    return error;
   if (Error error = readConstants(entry, "constants", fittedInfos, fit.values))
     return error;
   const YamlNode *measured = entry.find("measured");
@@ -166,17 +162,16 @@ static Expected<Profile> readProfile(Expected<YamlNode> root, StringRef name) {
                             "half_precision", stated.halfPrecision, "winograd",
                             stated.winograd, "fuses_adds", stated.fusesAdds))
     return error;
-  std::map<std::string, double> values;
-  if (Error error = readConstants(*root, "constants", constantInfos, values))
+  if (Error error = readMembers(*root, constantInfos, stated))
     return error;
-  for (const ConstantInfo &info : constantInfos)
-    if (const auto found = values.find(info.key.str()); found != values.end())
-      stated.*info.member = found->second;
 
   ArrayRef<YamlNode> entries;
-  if (const YamlNode *fits = root->find("fits"))
+  if (const YamlNode *fits = root->find("fits")) {
     if (Error error = fits->asList().moveInto(entries))
       return error;
+    if (Error error = checkCount(*fits))
+      return error;
+  }
   for (const YamlNode &entry : entries) {
     Expected<Fit> fit = readFit(entry);
     if (!fit)

@@ -31,34 +31,6 @@ ArrayRef<FrameworkConstant> frameworkConstants() {
   return constants;
 }
 
-static std::vector<StringRef> constantKeys() {
-  std::vector<StringRef> keys;
-  for (const FrameworkConstant &constant : frameworkConstants())
-    keys.push_back(constant.key);
-  return keys;
-}
-
-/// Reads the list under `key`, if `map` has it. Each item is among `choices`.
-static Error readChoices(const YamlNode &map, StringRef key,
-                         ArrayRef<StringRef> choices,
-                         std::vector<std::string> &chosen) {
-  const YamlNode *node = map.find(key);
-  if (!node)
-    return Error::success();
-  Expected<ArrayRef<YamlNode>> items = node->asList();
-  if (!items)
-    return items.takeError();
-  chosen.clear();
-  for (const YamlNode &item : *items) {
-    Expected<unsigned> index = item.asChoice(choices);
-    if (!index)
-      return index.takeError();
-    if (!llvm::is_contained(chosen, choices[*index]))
-      chosen.push_back(choices[*index].str());
-  }
-  return Error::success();
-}
-
 static Error readFramework(const YamlNode &node, Framework &own) {
   if (Error error = node.checkKeys(
           {"name", "description", "kernels", "sharding", "sequence_parallel",
@@ -79,49 +51,22 @@ static Error readFramework(const YamlNode &node, Framework &own) {
   if (const YamlNode *share = node.find("selective_share"))
     if (Error error = share->asNumber(0, 1).moveInto(own.selectiveShare))
       return error;
-  if (const YamlNode *sharding = node.find("sharding")) {
-    Expected<unsigned> index = sharding->asChoice(shardingNames);
-    if (!index)
-      return index.takeError();
-    own.sharding = Sharding(*index);
-  }
+  if (Error error = readChoice(node, "sharding", shardingNames, own.sharding))
+    return error;
   if (Error error = readChoices(node, "overlaps", axisNames, own.overlaps))
     return error;
   if (Error error = readChoices(node, "wide_gradients", {"f16", "bf16"},
                                 own.wideGradients))
     return error;
-  if (Error error = readChoices(node, "fit", constantKeys(), own.fit))
+  if (Error error = readFitted(node, keysOf(frameworkConstants()),
+                               maxFittedConstants, own.fit))
     return error;
-  if (own.fit.size() > maxFittedConstants)
-    return node.find("fit")->error("at most " +
-                                   llvm::Twine(maxFittedConstants) +
-                                   " constants are fitted; list fewer");
-  std::map<std::string, double> values;
-  if (Error error =
-          readConstants(node, "constants", frameworkConstants(), values))
-    return error;
-  for (const FrameworkConstant &constant : frameworkConstants())
-    if (const auto value = values.extract(constant.key.str()))
-      own.*constant.member = value.mapped();
-  return Error::success();
+  return readMembers(node, frameworkConstants(), own);
 }
 
 static Expected<std::vector<Framework>> readProfile(Expected<YamlNode> root) {
-  constexpr StringRef what = "a profile of training frameworks";
-  if (!root)
-    return root.takeError();
-  if (Error error = checkProfile(*root, {"format", "frameworks"}, what, 1))
-    return error;
-  Expected<const YamlNode &> list = root->require("frameworks", what);
-  if (!list)
-    return list.takeError();
-  if (list->kind != YamlNode::List || list->children.empty())
-    return list->mismatch("a list of at least one framework");
-  std::vector<Framework> frameworks;
-  for (const YamlNode &node : list->children)
-    if (Error error = readFramework(node, frameworks.emplace_back()))
-      return error;
-  return frameworks;
+  return readEntries(std::move(root), "frameworks",
+                     "a profile of training frameworks", readFramework);
 }
 
 ArrayRef<Framework> shippedFrameworks() {

@@ -75,7 +75,6 @@ public:
         cluster(cluster), framework(framework),
         pipeline{job.pipeline, layout.pp,
                  job.globalBatch / layout.dp / job.microBatch},
-        stages(layout.pp),
         wide(llvm::is_contained(framework.wideGradients, batch.type.str())) {
     for (const auto [name, share] : llvm::zip_equal(axisNames, hiding)) {
       const bool overlaps =
@@ -95,6 +94,7 @@ public:
         cutStages(batch.segments, layout, job.loc);
     if (!chunks)
       return chunks.takeError();
+    stages.resize(layout.pp);
     for (const size_t kind : {0, 1})
       if (Error error = findReplicas(kind, *chunks))
         return error;
@@ -113,6 +113,7 @@ public:
         cutStages(batch.segments, layout, job.loc);
     if (!chunks)
       return chunks.takeError();
+    stages.resize(layout.pp);
     for (const size_t kind : {0, 1})
       replicas[kind].count = double(replicaGroup(batch, layout, kind).size);
     std::vector<Seconds> ends(layout.pp);

@@ -40,12 +40,9 @@ Terms Engine::weights() const {
 }
 
 static Error readHabits(const YamlNode &node, Engine &own) {
-  if (const YamlNode *scheduler = node.find("scheduler")) {
-    Expected<unsigned> index = scheduler->asChoice(schedulerNames);
-    if (!index)
-      return index.takeError();
-    own.policy.scheduler = Scheduler(*index);
-  }
+  if (Error error =
+          readChoice(node, "scheduler", schedulerNames, own.policy.scheduler))
+    return error;
   for (const auto &[key, limit] :
        {std::pair("max_sequences", &own.policy.maxSequences),
         std::pair("max_batched_tokens", &own.policy.maxBatchedTokens),
@@ -62,29 +59,12 @@ static Error readFit(const YamlNode &node, Engine &own) {
   std::map<std::string, double> values;
   if (Error error = readConstants(node, "constants", engineConstants(), values))
     return error;
-  std::vector<StringRef> keys;
   for (const auto [value, constant] :
-       llvm::zip_equal(own.constants, engineConstants())) {
-    keys.push_back(constant.key);
+       llvm::zip_equal(own.constants, engineConstants()))
     if (const auto given = values.extract(constant.key.str()))
       value = given.mapped();
-  }
-  const YamlNode *fit = node.find("fit");
-  if (!fit)
-    return Error::success();
-  Expected<ArrayRef<YamlNode>> items = fit->asList();
-  if (!items)
-    return items.takeError();
-  for (const YamlNode &item : *items) {
-    Expected<unsigned> index = item.asChoice(keys);
-    if (!index)
-      return index.takeError();
-    own.fit.push_back(keys[*index].str());
-  }
-  if (own.fit.size() > parallel::maxFittedConstants)
-    return fit->error("at most " + llvm::Twine(parallel::maxFittedConstants) +
-                      " constants are fitted; list fewer");
-  return Error::success();
+  return readFitted(node, keysOf(engineConstants()),
+                    parallel::maxFittedConstants, own.fit);
 }
 
 static Error readEngine(const YamlNode &node, Engine &own) {
@@ -109,21 +89,8 @@ static Error readEngine(const YamlNode &node, Engine &own) {
 }
 
 static Expected<std::vector<Engine>> readProfile(Expected<YamlNode> root) {
-  constexpr StringRef what = "a profile of serving engines";
-  if (!root)
-    return root.takeError();
-  if (Error error = checkProfile(*root, {"format", "engines"}, what, 1))
-    return error;
-  Expected<const YamlNode &> list = root->require("engines", what);
-  if (!list)
-    return list.takeError();
-  if (list->kind != YamlNode::List || list->children.empty())
-    return list->mismatch("a list of at least one engine");
-  std::vector<Engine> engines;
-  for (const YamlNode &node : list->children)
-    if (Error error = readEngine(node, engines.emplace_back()))
-      return error;
-  return engines;
+  return readEntries(std::move(root), "engines", "a profile of serving engines",
+                     readEngine);
 }
 
 ArrayRef<Engine> shippedEngines() {

@@ -2,7 +2,6 @@
 
 #include "cost-models/ProfileText.h"
 #include "support/Suggest.h"
-#include "support/Yaml.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -26,12 +25,7 @@ llvm::ArrayRef<CatalogEntry> shippedProfiles() {
 }
 
 static Error readField(const YamlNode &map, StringRef key, FusionKind &value) {
-  const YamlNode *node = map.find(key);
-  auto index = unsigned(value);
-  Error error =
-      node ? node->asChoice(fusionKindNames).moveInto(index) : Error::success();
-  value = FusionKind(index);
-  return error;
+  return readChoice(map, key, fusionKindNames, value);
 }
 
 static Error readField(const YamlNode &map, StringRef key,
@@ -73,6 +67,8 @@ static Error readDevices(const YamlNode &devices, Profile &profile) {
   Expected<llvm::ArrayRef<YamlNode>> entries = devices.asMap();
   if (!entries)
     return entries.takeError();
+  if (Error error = checkCount(devices))
+    return error;
   for (const YamlNode &entry : *entries) {
     Fit &fit = profile.devices.emplace_back(Fit{entry.key});
     if (Error error =
@@ -82,6 +78,7 @@ static Error readDevices(const YamlNode &devices, Profile &profile) {
     if (Error error = readAll(entry, "family", fit.family, "year", fit.year,
                               "rows", fit.rows, "errors", fit.residuals))
       return error;
+    fit.family = StringRef(fit.family).lower();
     if (Error error =
             readConstants(entry, "constants", constantInfos, fit.values))
       return error;
@@ -102,7 +99,6 @@ static Expected<Profile> readProfile(Expected<YamlNode> root, StringRef name) {
     return error;
 
   Profile profile{name.str()};
-  std::map<std::string, double> stated;
   if (Error error = readAll(
           *root, "name", profile.name, "description", profile.description,
           "software", profile.software, "date", profile.date, "command",
@@ -113,11 +109,8 @@ static Expected<Profile> readProfile(Expected<YamlNode> root, StringRef name) {
           profile.stated.includesDispatch, "latency_errors", profile.latency,
           "energy_errors", profile.energy))
     return error;
-  if (Error error = readConstants(*root, "constants", constantInfos, stated))
+  if (Error error = readMembers(*root, constantInfos, profile.stated))
     return error;
-  for (const ConstantInfo &info : constantInfos)
-    if (const auto found = stated.find(info.key.str()); found != stated.end())
-      profile.stated.*info.member = found->second;
   if (const YamlNode *devices = root->find("devices"))
     if (Error error = readDevices(*devices, profile))
       return error;
@@ -255,7 +248,7 @@ static Evidence evidenceFor(const Profile &profile, const Gpu &gpu) {
   for (const auto [kind, residual] : llvm::enumerate(evidence.kernels)) {
     double nearest = 0;
     for (const Fit &fit : profile.devices) {
-      const bool isOwn = fit.device == gpu.name;
+      const bool isOwn = sameKey(fit.device, gpu.name);
       const double near = isOwn ? INFINITY : kinship(fit, gpu);
       if (!fit.residuals[kind] || near <= nearest)
         continue;
@@ -271,8 +264,9 @@ static Evidence evidenceFor(const Profile &profile, const Gpu &gpu) {
 }
 
 Stack stackFor(const Profile &profile, const Gpu &gpu) {
-  const auto own = llvm::find_if(
-      profile.devices, [&](const Fit &fit) { return fit.device == gpu.name; });
+  const auto own = llvm::find_if(profile.devices, [&](const Fit &fit) {
+    return sameKey(fit.device, gpu.name);
+  });
   const bool listed = own != profile.devices.end();
   const bool measured = listed && own->rows > 0;
   Stack stack{

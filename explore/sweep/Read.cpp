@@ -1,8 +1,10 @@
 // Reads a sweep's file.
 
 #include "arch-specs/Dataflow.h"
+#include "cost-models/tile/Constants.h"
 #include "explore/sweep/Require.h"
 #include "explore/sweep/Values.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -167,6 +169,13 @@ static Error readMapping(const YamlNode &root, Settings &settings) {
     if (Error error =
             objective->asChoice({"edp", "energy", "latency"}).takeError())
       return error;
+  if (const YamlNode *fusion = given(root, "fusion")) {
+    // Each kind of chip takes some of these.
+    std::vector<StringRef> names = {"auto", "resident"};
+    llvm::append_range(names, tile::fusionKindNames);
+    if (Error error = fusion->asChoice(names).takeError())
+      return error;
+  }
   for (const auto &[key, text] : {std::pair("objective", &settings.objective),
                                   std::pair("dataflow", &settings.dataflow),
                                   std::pair("fusion", &settings.fusion),
@@ -354,16 +363,9 @@ static Error checkForm(const YamlNode &root) {
                         "'scenario: " +
                         name + "'");
   }
-  // A later format may have other keys, so it is looked at first.
-  if (const YamlNode *format = given(root, "format")) {
-    Expected<int64_t> version = format->asInteger(1);
-    if (!version)
-      return version.takeError();
-    if (*version > sweepFormat)
-      return format->error("this sweep has format " + Twine(*version) +
-                           ", but this version reads only format " +
-                           Twine(sweepFormat) + "; update perf-explore");
-  }
+  if (given(root, "format"))
+    if (Error error = checkFormat(root, sweepFormat, "a sweep"))
+      return error;
   std::vector<StringRef> keys(std::begin(commonKeys), std::end(commonKeys));
   llvm::append_range(keys, chipKeys);
   return root.checkKeys(keys, "a sweep", [](StringRef key) -> std::string {

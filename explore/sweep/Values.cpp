@@ -1,5 +1,7 @@
 #include "explore/sweep/Values.h"
 
+#include "support/YamlText.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -96,21 +98,6 @@ static std::string scalarText(StringRef text) {
     quoted += letter;
   }
   return quoted + '"';
-}
-
-static std::string flowText(const YamlNode &value,
-                            std::string (*scalar)(StringRef)) {
-  if (value.kind == YamlNode::Null)
-    return "null";
-  if (value.kind == YamlNode::Scalar)
-    return scalar(value.text);
-  const bool isMap = value.kind == YamlNode::Map;
-  std::vector<std::string> items;
-  items.reserve(value.children.size());
-  for (const YamlNode &child : value.children)
-    items.push_back((isMap ? scalar(child.key) + ": " : "") +
-                    flowText(child, scalar));
-  return (isMap ? "{" : "[") + llvm::join(items, ", ") + (isMap ? "}" : "]");
 }
 
 std::string valueText(const YamlNode &value) {

@@ -3,6 +3,7 @@
 #include "arch-specs/SpecReader.h"
 #include "formats/maestro/Maestro.h"
 #include "formats/maestro/Tokens.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -30,12 +31,6 @@ hierarchy:
   - {memory: l1, word: 8 bit, size: 4 KiB}
   - {compute: mac, type: i8}
 )";
-
-static void relocate(YamlNode &node, const SourceLoc &loc) {
-  node.loc = node.keyLoc = loc;
-  for (YamlNode &child : node.children)
-    relocate(child, loc);
-}
 
 static void apply(YamlNode &spec, Key key, int64_t value,
                   const SourceLoc &loc) {
@@ -73,8 +68,7 @@ bool isHardware(const SourceFile &file) {
 
 Expected<Accelerator> readHardware(const SourceFile &file,
                                    llvm::ArrayRef<std::string> overrides) {
-  YamlNode spec = llvm::cantFail(parseYaml(frame, file.path));
-  relocate(spec, {file.path});
+  YamlNode spec = llvm::cantFail(parseYamlAt(frame, {file.path}));
   std::array<std::optional<SourceLoc>, KeyCount> given;
   for (Tokens tokens(file.path, file.contents); !tokens.atEnd();) {
     const SourceLoc loc = tokens.loc();

@@ -33,7 +33,7 @@ static Expected<Phase> readPhase(StringRef text, bool generates) {
   const auto phase = Phase(found - phaseNames);
   if (phase != Phase::Forward && !generates)
     return makeError({"--phase"}, "this model makes no tokens, so it has no " +
-                                      *found + "; leave the flag out");
+                                      *found + "; leave the phase out");
   return phase;
 }
 

@@ -2,6 +2,7 @@
 
 #include "arch-specs/SpecReader.h"
 #include "support/Suggest.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -153,17 +154,9 @@ static Expected<Config> readConfig(const SourceFile &file) {
   return config;
 }
 
-static void placeAt(YamlNode &node, const SourceLoc &loc) {
-  node.loc = node.keyLoc = loc;
-  for (YamlNode &child : node.children)
-    placeAt(child, loc);
-}
-
 /// A piece of a spec, whose errors point at `loc`.
 static YamlNode piece(const std::string &text, const SourceLoc &loc) {
-  YamlNode node = llvm::cantFail(parseYaml(text, loc.file));
-  placeAt(node, loc);
-  return node;
+  return llvm::cantFail(parseYamlAt(text, loc));
 }
 
 static YamlNode specOf(const Config &config) {

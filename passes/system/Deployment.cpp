@@ -22,8 +22,12 @@ static llvm::Error blameSpec(Values hardware, StringRef key,
   return llvm::handleErrors(
       std::move(error), [&](std::unique_ptr<LocatedError> cause) {
         StringRef flag = cause->loc.file;
-        if (!flag.consume_front("--set "))
-          return hardware.blame(key, llvm::Error(std::move(cause)));
+        if (!flag.consume_front("--set ")) {
+          const std::string own =
+              (flag.consume_front("--") && hardware.find(flag) ? flag : key)
+                  .str();
+          return hardware.blame(own, llvm::Error(std::move(cause)));
+        }
         const std::string name = flag.split('=').first.str();
         const Values overrides = hardware.group("set");
         for (const std::string &each : {name, "device." + name})
@@ -121,10 +125,13 @@ static Expected<Imported> readGraph(Values workload, ImportOptions options) {
       workload.path("model"), std::move(options), workload.texts("precision"));
   if (imported)
     return imported;
-  // An error about a flag is about the key that stands for it.
+  // An error about a flag is about the key that stands for it. The phase is
+  // the caller's.
   return llvm::handleErrors(
       imported.takeError(), [&](std::unique_ptr<LocatedError> cause) {
         StringRef flag = cause->loc.file;
+        if (flag == "--phase")
+          return llvm::Error(std::move(cause));
         const std::string key = flag.consume_front("--") && workload.find(flag)
                                     ? flag.str()
                                     : "model";

@@ -86,7 +86,7 @@ static llvm::Error load(const scenario::Scenario &scenario, Shelf *shelf,
   if (llvm::Error error =
           graphOf(workload, {.phase = infer.text("phase")}, shelf)
               .moveInto(parts.model))
-    return error;
+    return infer.blame("phase", std::move(error));
   if (llvm::any_of(parts.model.graph.ops,
                    [](const GraphOp &op) { return bool(op.collective); }))
     return makeError(workload.loc("model"),

@@ -25,6 +25,19 @@ using scenario::PoolPlan;
 using scenario::Scenario;
 using scenario::Values;
 
+/// Serving sets the phase, so an error about that is about the model.
+static Error explainPhase(Error error, const YamlNode &model) {
+  return llvm::handleErrors(
+      std::move(error), [&](std::unique_ptr<LocatedError> cause) {
+        if (cause->loc.file != "--phase" &&
+            !StringRef(cause->message).contains("--phase"))
+          return Error(std::move(cause));
+        return model.error("'serve' needs the config of a model that makes "
+                           "tokens; run '" +
+                           model.text + "' under 'infer'");
+      });
+}
+
 /// The graphs of `model`, in the scenario's types.
 static Expected<StepGraphs> graphsOf(const Scenario &scenario,
                                      const YamlNode &model,
@@ -52,7 +65,7 @@ static Expected<StepGraphs> graphsOf(const Scenario &scenario,
     Expected<Imported> imported =
         graphOf(Values(&workload), std::move(options), shelf);
     if (!imported)
-      return imported.takeError();
+      return explainPhase(imported.takeError(), *workload.find("model"));
     for (const graph::Precision &recast : recasts)
       graph::applyPrecision(imported->graph, recast);
     return std::move(imported->graph);

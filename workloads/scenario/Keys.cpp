@@ -1,5 +1,7 @@
 #include "workloads/scenario/Keys.h"
 
+#include "support/YamlText.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -245,27 +247,16 @@ std::vector<std::string> Values::texts(StringRef name) const {
   return values;
 }
 
-/// `node` as YAML on one line.
-static std::string flowText(const YamlNode &node) {
-  if (node.kind == YamlNode::Null)
-    return "null";
-  if (node.kind == YamlNode::Scalar)
-    return StringRef(node.text).find_first_of(":#,[]{}") == StringRef::npos
-               ? node.text
-               : llvm::formatv("{0}", json::Value(node.text)).str();
-  const bool isMap = node.kind == YamlNode::Map;
-  std::vector<std::string> items;
-  items.reserve(node.children.size());
-  for (const YamlNode &child : node.children)
-    items.push_back((isMap ? child.key + ": " : "") + flowText(child));
-  return (isMap ? "{" : "[") + llvm::join(items, ", ") + (isMap ? "}" : "]");
+static std::string scalarText(StringRef text) {
+  return text.find_first_of(":#,[]{}") == StringRef::npos ? text.str()
+                                                          : quotedText(text);
 }
 
 std::vector<std::string> Values::pairs(StringRef name) const {
   std::vector<std::string> values;
   if (const YamlNode *node = find(name))
     for (const YamlNode &child : node->children)
-      values.push_back(child.key + "=" + flowText(child));
+      values.push_back(child.key + "=" + flowText(child, scalarText));
   return values;
 }
 
@@ -273,11 +264,15 @@ Error Values::blame(StringRef name, Error error) const {
   return llvm::handleErrors(
       std::move(error), [&](std::unique_ptr<LocatedError> cause) {
         const SourceLoc place = loc(name);
-        const bool isPlaced = cause->loc.line > 0 ||
-                              StringRef(cause->loc.file).starts_with("--set");
-        if (isPlaced || (place.line == 0 && !cause->loc.file.empty()))
+        const StringRef file = cause->loc.file;
+        const bool isPlaced = cause->loc.line > 0 || file.starts_with("--set");
+        // A key stands for the flag of its name, which the user did not give.
+        const bool isFlag = file.starts_with("--");
+        const bool isWritten =
+            place.line > 0 || (isFlag && place.file.starts_with("--set"));
+        if (isPlaced || (!isWritten && !file.empty()))
           return Error(std::move(cause));
-        if (!cause->loc.file.empty())
+        if (!file.empty() && !isFlag)
           cause->message = cause->loc.file + ": " + cause->message;
         cause->loc = place;
         return Error(std::move(cause));

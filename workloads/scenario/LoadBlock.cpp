@@ -1,6 +1,7 @@
 #include "workloads/scenario/LoadBlock.h"
 
 #include "formats/requests/RequestTrace.h"
+#include "workloads/scenario/KeyForms.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -48,11 +49,6 @@ static constexpr Key adapterKeys[] = {
     {"share", Key::Number, "The part of the requests that use one", 0, 1},
     {"skew", Key::Number, "The k-th has the weight k^-skew", 0, mostSkew}};
 
-static constexpr Key group(StringRef name, StringRef help,
-                           ArrayRef<Key> members, bool abbreviates) {
-  return {name, Key::Group, help, 0, 0, {}, members, abbreviates};
-}
-
 static constexpr Key keys[] = {
     {"arrivals", Key::Choice, "By default what the other keys imply", 0, 0,
      arrivalNames},
@@ -68,10 +64,11 @@ static constexpr Key keys[] = {
     {"date_order", Key::Choice, "Of a trace's dates such as 01/02/2024", 0, 0,
      orderNames},
     {"time_unit", Key::Time, "Of a trace's times that are numbers: '1 ms'"},
-    group("input_tokens", "The length of a prompt", lengthKeys, true),
-    group("output_tokens", "The length of an answer", lengthKeys, true),
-    group("prefixes", "Starts that prompts share", prefixKeys, false),
-    group("adapters", "The LoRA adapters that requests use", adapterKeys, true),
+    groupKey("input_tokens", "The length of a prompt", lengthKeys, true),
+    groupKey("output_tokens", "The length of an answer", lengthKeys, true),
+    groupKey("prefixes", "Starts that prompts share", prefixKeys),
+    groupKey("adapters", "The LoRA adapters that requests use", adapterKeys,
+             true),
     {"model_shares", Key::Integers, "A weight for each model; by default equal",
      0, 1e9}};
 

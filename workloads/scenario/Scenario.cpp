@@ -1,6 +1,7 @@
 #include "workloads/scenario/Scenario.h"
 
 #include "support/Suggest.h"
+#include "support/YamlText.h"
 #include "workloads/scenario/ServeBlock.h"
 #include "workloads/scenario/TrainBlock.h"
 
@@ -84,13 +85,10 @@ ArrayRef<CatalogEntry> scenarioCatalog() {
   return entries;
 }
 
-static bool isAmong(StringRef name, ArrayRef<Key> keys) {
-  return llvm::any_of(keys,
-                      [&](const Key &key) { return sameKey(key.name, name); });
-}
-
 bool setsBlock(StringRef assignment) {
-  return isAmong(assignment.split('=').first.split('.').first.trim(), blocks());
+  return findKey(blocks(),
+                 assignment.split('=').first.split('.').first.trim()) !=
+         nullptr;
 }
 
 static Expected<YamlNode> readDocument(std::string &name) {
@@ -121,20 +119,16 @@ Expected<Scenario> Scenario::load(StringRef nameOrFile) {
   if (root->find("vary") || root->find("scenario"))
     return makeError(
         {name}, "this is a sweep, not a scenario; give it to perf-explore");
-  if (!root->find("format"))
-    return makeError({name, 1, 1}, "a scenario starts with 'format: 1'");
+  if (Error error = checkFormat(*root, scenarioFormat, "a scenario"))
+    return error;
   return read(std::move(*root), name);
 }
 
 Expected<Scenario> Scenario::read(YamlNode root, StringRef name) {
-  if (const YamlNode *format = root.find("format")) {
-    int64_t version = 0;
-    if (Error error = format->asInteger(1).moveInto(version))
+  // One within a sweep may leave its version out.
+  if (root.find("format"))
+    if (Error error = checkFormat(root, scenarioFormat, "a scenario"))
       return error;
-    if (version > scenarioFormat)
-      return format->error("this scenario has format " + format->text +
-                           ", which needs a newer perf-opt");
-  }
   root.keyLoc = root.loc;
   if (Error error = checkValues(root, scenarioKeys(), "a scenario"))
     return error;
@@ -144,20 +138,13 @@ Expected<Scenario> Scenario::read(YamlNode root, StringRef name) {
   return scenario;
 }
 
-static void relocate(YamlNode &node, const SourceLoc &loc) {
-  node.loc = node.keyLoc = loc;
-  for (YamlNode &child : node.children)
-    relocate(child, loc);
-}
-
 Error Scenario::set(StringRef assignment, const SourceLoc &loc) {
   const auto [key, text] = assignment.split('=');
   if (text.trim().empty())
     return makeError(loc, "expected KEY=VALUE, such as 'train.tp=8'");
-  Expected<YamlNode> value = parseYaml(text, loc.file);
+  Expected<YamlNode> value = parseYamlAt(text, loc);
   if (!value)
     return value.takeError();
-  relocate(*value, loc);
   return set(key.trim(), std::move(*value));
 }
 
@@ -165,11 +152,19 @@ llvm::SmallVector<StringRef> pathOf(StringRef key) {
   if (sameKey(key, "devices") || sameKey(key, "device"))
     return {"hardware", key};
   if (key.consume_front("hardware.set.") ||
-      !isAmong(key.split('.').first, scenarioKeys()))
+      !findKey(scenarioKeys(), key.split('.').first))
     return {"hardware", "set", key};
   llvm::SmallVector<StringRef> path;
   key.split(path, '.', key.starts_with("workload.dim.") ? 2 : -1);
   return path;
+}
+
+/// The path of `block`, or of its `load`, if that has `key`; or else "".
+static std::string homeOf(StringRef key, const Key &block) {
+  if (findKey(block.members, key))
+    return block.name.str();
+  const Key *load = findKey(block.members, "load");
+  return load && findKey(load->members, key) ? block.name.str() + ".load" : "";
 }
 
 Error Scenario::set(StringRef key, YamlNode value) {
@@ -178,9 +173,10 @@ Error Scenario::set(StringRef key, YamlNode value) {
     return value.error("'" + key + "' is not a key, such as 'train.tp'");
   if (path.front() == "hardware" && !key.starts_with("hardware"))
     for (const Key &block : blocks())
-      if (root.find(block.name) && isAmong(key, block.members))
-        return value.error("'" + key + "' is a key of '" + block.name +
-                           "'; write " + block.name + "." + key);
+      if (const std::string home = homeOf(key, block);
+          root.find(block.name) && !home.empty())
+        return value.error("'" + key + "' is a key of '" + home + "'; write " +
+                           home + "." + key);
   YamlNode *owner = &root;
   for (const StringRef part : llvm::drop_end(path)) {
     if (!owner->find(part))
@@ -241,7 +237,7 @@ std::vector<std::string> Scenario::variantNames() const {
 /// A map that is given for a group changes only the keys that it has.
 static Error merge(Scenario &scenario, const std::string &key,
                    const YamlNode &value) {
-  if (value.kind != YamlNode::Map || !isAmong(key, scenarioKeys()))
+  if (value.kind != YamlNode::Map || !findKey(scenarioKeys(), key))
     return scenario.set(key, value);
   for (const YamlNode &child : value.children)
     if (Error error = scenario.set(key + "." + child.key, child))

@@ -1,5 +1,6 @@
 #include "workloads/scenario/ServeBlock.h"
 
+#include "workloads/scenario/KeyForms.h"
 #include "workloads/scenario/LoadBlock.h"
 #include "workloads/scenario/Scenario.h"
 
@@ -16,17 +17,8 @@ namespace perf::scenario {
 using namespace serving;
 
 static constexpr double mostWorkers = 1e5;
+static constexpr size_t mostColocated = 64;
 static constexpr double mostTokens = 1 << 24;
-
-static constexpr Key choiceKey(StringRef name, StringRef help,
-                               ArrayRef<StringRef> names) {
-  return {name, Key::Choice, help, 0, 0, names};
-}
-
-static constexpr Key groupKey(StringRef name, StringRef help,
-                              ArrayRef<Key> members) {
-  return {.name = name, .type = Key::Group, .help = help, .members = members};
-}
 
 static constexpr Key poolKeys[] = {
     {"replicas", Key::Integer, "Equal workers; by default all that fit", 1,
@@ -168,6 +160,10 @@ static Expected<Speculation> readSpeculation(Values values) {
 
 Expected<ServingJob> readServingJob(Values serve, int64_t devices,
                                     const Policy &defaults) {
+  if (serve.texts("colocated").size() > mostColocated)
+    return makeError(serve.loc("colocated"), "this passes the limit of " +
+                                                 llvm::Twine(mostColocated) +
+                                                 " further models");
   ServingJob job;
   if (Error error = readPool(serve, serve, defaults).moveInto(job.pool))
     return error;

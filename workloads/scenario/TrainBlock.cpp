@@ -1,5 +1,6 @@
 #include "workloads/scenario/TrainBlock.h"
 
+#include "workloads/scenario/KeyForms.h"
 #include "workloads/scenario/Scenario.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -15,11 +16,6 @@ using namespace parallel;
 static constexpr double mostSamples = 1e9;
 static constexpr double mostLayers = 1e4;
 static constexpr StringRef matmulNames[] = {"model", "fp8", "fp4"};
-
-static constexpr Key choiceKey(StringRef name, StringRef help,
-                               ArrayRef<StringRef> names) {
-  return {name, Key::Choice, help, 0, 0, names};
-}
 
 static constexpr Key failureKeys[] = {
     {"mean_time_between", Key::Time, "Of one device, as in '50000 h'"},
@@ -47,7 +43,7 @@ static constexpr Key keys[] = {
     {"stage_layers", Key::Integers, "The layers of each chunk", 0, mostLayers},
     choiceKey("pipeline", "The order of the micro-batches", pipelineNames),
     {"micro_batch", Key::Integer, "Samples in one pass on one rank", 1,
-     mostSamples},
+     1 << 24},
     {"global_batch", Key::Integer, "Samples in one step", 1, mostSamples},
     {"micro_batches", Key::Integer,
      "Passes of one rank in one step, in place of global_batch", 1,
