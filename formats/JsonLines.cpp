@@ -1,5 +1,6 @@
 #include "formats/JsonLines.h"
 
+#include "formats/Json.h"
 #include "support/Files.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -60,44 +61,13 @@ YamlNode JsonLine::tree(llvm::ArrayRef<StringRef> keys) const {
   return root;
 }
 
-/// The column at which brackets first nest too deeply for the recursive parser,
-/// or 0.
-static unsigned tooDeepAt(StringRef line) {
-  int depth = 0;
-  bool quoted = false;
-  for (size_t index = 0; index < line.size(); ++index) {
-    const char letter = line[index];
-    if (letter == '"')
-      quoted = !quoted;
-    else if (quoted)
-      index += letter == '\\' ? 1 : 0;
-    else if (letter == ']' || letter == '}')
-      --depth;
-    else if ((letter == '[' || letter == '{') && ++depth > int(maxYamlDepth))
-      return index + 1;
-  }
-  return 0;
-}
-
-static Expected<json::Object> parseLine(StringRef line, SourceLoc loc) {
-  const std::string fix = "; each line must be one whole JSON object";
-  loc.column = tooDeepAt(line);
-  if (loc.column)
-    return makeError(loc, "brackets nest more than " +
-                              llvm::Twine(maxYamlDepth) + " deep" + fix);
-  Expected<json::Value> value = json::parse(line);
-  if (!value) {
-    // The parser's message reads "[line:column, byte=offset]: cause".
-    const std::string message = llvm::toString(value.takeError());
-    const auto [place, cause] = StringRef(message).split("]: ");
-    if (place.split("byte=").second.getAsInteger(10, loc.column))
-      loc.column = 0;
-    loc.column = std::max(loc.column, 1U);
-    return makeError(loc, "bad JSON (" + cause + ")" + fix);
-  }
-  loc.column = 1;
+static Expected<json::Object> parseLine(StringRef line, const SourceLoc &loc) {
+  constexpr StringRef fix = "each line must be one whole JSON object";
+  Expected<json::Value> value = parseJson(line, loc.file, loc.line, fix);
+  if (!value)
+    return value.takeError();
   if (!value->getAsObject())
-    return makeError(loc, "expected '{'" + fix);
+    return makeError(loc, "expected '{'; " + fix);
   return std::move(*value->getAsObject());
 }
 

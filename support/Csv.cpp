@@ -37,19 +37,30 @@ static StringRef bare(StringRef cell) {
   return cell;
 }
 
+/// Takes the next letter that counts in a column's name; 0 at its end.
+static char takeLetter(StringRef &name) {
+  while (!name.empty()) {
+    const char letter = name.front();
+    if (!llvm::isASCII(letter)) {
+      if (name.consume_front("\u00B5") || name.consume_front("\u03BC"))
+        return 'u';
+      if (name.consume_front("\u00A0"))
+        continue;
+    }
+    name = name.drop_front();
+    if (!llvm::is_contained({' ', '_', '-', '(', ')', '[', ']'}, letter))
+      return llvm::toLower(letter);
+  }
+  return 0;
+}
+
 bool sameColumn(StringRef a, StringRef b) {
-  const auto skip = [](StringRef &name) {
-    while (!name.empty() &&
-           (name[0] == ' ' || name[0] == '_' || name[0] == '-'))
-      name = name.drop_front();
-  };
-  for (;; a = a.drop_front(), b = b.drop_front()) {
-    skip(a);
-    skip(b);
-    if (a.empty() || b.empty())
-      return a.empty() && b.empty();
-    if (llvm::toLower(a[0]) != llvm::toLower(b[0]))
+  while (true) {
+    const char letter = takeLetter(a);
+    if (letter != takeLetter(b))
       return false;
+    if (letter == 0)
+      return true;
   }
 }
 
@@ -112,9 +123,15 @@ Error CsvTable::admit(Unnamed unnamed) {
       return cellText(index, column) == cellText(0, column);
     });
   };
-  const bool isComment =
-      record.cells == 1 && width() > 1 && cellText(index, 0).starts_with("#");
-  if (index > 0 && (filled == 0 || isComment || repeatsHeader())) {
+  const bool isBlank = llvm::all_of(llvm::seq(filled), [&](unsigned column) {
+    return llvm::all_of(cellText(index, column), [](char letter) {
+      return letter == '-' || letter == ':';
+    });
+  });
+  const StringRef first = cellText(index, 0);
+  const bool isComment = record.cells == 1 && width() > 1 &&
+                         (first.starts_with("#") || first.starts_with("```"));
+  if (index > 0 && (isBlank || isComment || repeatsHeader())) {
     starts.resize(record.firstCell);
     records.pop_back();
   } else if (filled > width()) {

@@ -25,7 +25,8 @@ inline constexpr unsigned maxCsvColumns = 16'384;
 /// The header is among this many first lines.
 inline constexpr unsigned maxCsvHeaderLine = 100;
 
-/// Whether two columns' names are the same but for case, spaces, '_' and '-'.
+/// Whether two columns' names are the same but for case, spaces, '_', '-' and
+/// brackets: "Time (us)" is "time_us". A micro sign is a 'u'.
 bool sameColumn(llvm::StringRef a, llvm::StringRef b);
 
 struct CsvHeader {
@@ -50,6 +51,8 @@ public:
   /// Without its quotes and the spaces around it.
   llvm::StringRef text() const;
   bool empty() const { return text().empty(); }
+  /// Whether it is empty, or says so as R, pandas or a spreadsheet does.
+  bool absent() const;
   SourceLoc loc() const;
 
   /// A number may have a decimal comma, and digits in groups of three. Where
@@ -107,9 +110,10 @@ public:
 
   /// Parses `text`, which `decodeText` has decoded. `columns` are names that
   /// the caller may look up: they tell the header from a title above it. Empty
-  /// rows, repeats of the header and lines of one cell that starts with '#' are
-  /// skipped. Fails if no line has any of `columns`, if the header has one
-  /// twice, on a quote that is not closed, or past a limit.
+  /// rows, rows of dashes, repeats of the header and lines of one cell that
+  /// starts with '#' or a Markdown fence are skipped. Fails if no line has any
+  /// of `columns`, if the header has one twice, on a quote that is not closed,
+  /// or past a limit.
   static llvm::Expected<CsvTable> parse(std::string text, llvm::StringRef file,
                                         llvm::ArrayRef<llvm::StringRef> columns,
                                         Unnamed unnamed = Unnamed::Refuse);

@@ -163,13 +163,22 @@ Expected<int64_t> CsvCell::asInteger(int64_t min, int64_t max) const {
   return mismatch("a whole number");
 }
 
+bool CsvCell::absent() const {
+  const StringRef written = text();
+  return llvm::any_of(
+      ArrayRef<StringRef>{"", "-", "na", "n/a", "#n/a", "nan", "null"},
+      [&](StringRef word) { return written.equals_insensitive(word); });
+}
+
 Expected<bool> CsvCell::asBool() const {
-  for (const StringRef word : {"true", "yes", "1"})
+  for (const StringRef word : {"true", "yes"})
     if (text().equals_insensitive(word))
       return true;
-  for (const StringRef word : {"false", "no", "0"})
+  for (const StringRef word : {"false", "no"})
     if (text().equals_insensitive(word))
       return false;
+  if (const auto number = llvm::expectedToOptional(asInteger(0, 1)))
+    return *number == 1;
   return mismatch("'true' or 'false'");
 }
 

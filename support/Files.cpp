@@ -1,7 +1,7 @@
 #include "support/Files.h"
 
+#include "support/Bytes.h"
 #include "support/Inputs.h"
-#include "support/QuantityText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -122,30 +122,11 @@ Expected<std::string> decodeText(StringRef bytes, StringRef name) {
 }
 
 static Expected<std::string> readAfresh(StringRef path, uint64_t maxBytes) {
-  const auto cannotRead = [&](Error cause) {
-    return makeError({path.str()},
-                     "cannot read: " + llvm::toString(std::move(cause)));
-  };
-  Expected<fs::file_t> file = fs::openNativeFileForRead(path);
-  if (!file)
-    return cannotRead(file.takeError());
-  const llvm::scope_exit close([&] { (void)fs::closeFile(*file); });
-
-  noteInput(path);
-  uint64_t statedSize = 0; // Stays 0 for a pipe.
-  (void)fs::file_size(path, statedSize);
-  std::string bytes;
-  std::vector<char> chunk(size_t(1) << 16);
-  while (std::max<uint64_t>(statedSize, bytes.size()) <= maxBytes) {
-    Expected<size_t> count = fs::readNativeFile(*file, chunk);
-    if (!count)
-      return cannotRead(count.takeError());
-    if (*count == 0)
-      return decodeText(bytes, path);
-    bytes.append(chunk.data(), *count);
-  }
-  return makeError({path.str()}, "this file is over the limit of " +
-                                     formatQuantity(Bytes(double(maxBytes))));
+  Expected<std::unique_ptr<llvm::MemoryBuffer>> bytes =
+      readBytes(path, maxBytes);
+  if (!bytes)
+    return bytes.takeError();
+  return decodeText((*bytes)->getBuffer(), path);
 }
 
 Expected<std::string> readTextFile(StringRef path, uint64_t maxBytes) {

@@ -140,7 +140,7 @@ const Framework &nearestFramework(ArrayRef<Framework> frameworks,
                                   StringRef name) {
   const auto wordsOf = [](StringRef text) {
     llvm::SmallVector<StringRef> words;
-    llvm::SplitString(text, words, " -_/");
+    llvm::SplitString(text, words, " -_/\u00A0");
     return words;
   };
   const auto wanted = wordsOf(name);

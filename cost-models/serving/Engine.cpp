@@ -114,7 +114,8 @@ static std::vector<unsigned> numbersOf(StringRef version) {
   version.consume_front_insensitive("v");
   for (unsigned number = 0; !version.consumeInteger(10, number);) {
     numbers.push_back(number);
-    if (!version.consume_front("."))
+    // A spreadsheet takes 0.12 for a number, and may write a decimal comma.
+    if (!version.consume_front(".") && !version.consume_front(","))
       break;
   }
   return numbers;

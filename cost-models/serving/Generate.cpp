@@ -69,26 +69,6 @@ private:
 };
 } // namespace
 
-std::optional<Hertz> LoadSpec::meanRate() const {
-  if (rate.value > 0)
-    return rate;
-  if (arrivals != Arrivals::Trace)
-    return std::nullopt;
-  const Seconds span = trace->requests[requests - 1].arrival;
-  if (span.value <= 0)
-    return std::nullopt;
-  return Hertz(double(requests - 1) / span.value);
-}
-
-bool LoadSpec::isRandom() const {
-  const auto varies = [](const Popularity &things) {
-    return things.count > 1 || (things.count == 1 && things.share < 1);
-  };
-  return arrivals == Arrivals::Poisson || arrivals == Arrivals::Bursty ||
-         input.shape != Lengths::Fixed || output.shape != Lengths::Fixed ||
-         varies(prefixes) || varies(adapters) || modelShares.size() > 1;
-}
-
 static void drawLengths(const Lengths &lengths, Random random, Load &load,
                         int32_t Request::*tokens) {
   const int32_t values = lengths.max - lengths.min + 1;

@@ -62,17 +62,12 @@ struct LoadSpec {
   int32_t prefixTokens = 0;
   /// A weight for each model; empty if there is one model.
   std::vector<double> modelShares;
-
-  /// Stated, or the trace's own. None if arrivals have no rate.
-  std::optional<Hertz> meanRate() const;
-  /// Whether the seed changes what `generateLoad` gives at the stated rate.
-  bool isRandom() const;
 };
 
 /// A positive `rate` replaces the stated one: times are scaled and nothing else
-/// changes. A load with no `meanRate` then gets Poisson arrivals. Each property
-/// of the requests has its own random stream, so changing one leaves the
-/// others, and a longer load starts with the shorter one.
+/// changes. A load whose arrivals have no rate then gets Poisson arrivals. Each
+/// property of the requests has its own random stream, so changing one leaves
+/// the others, and a longer load starts with the shorter one.
 Load generateLoad(const LoadSpec &spec, uint64_t seed,
                   std::optional<Hertz> rate = std::nullopt);
 

@@ -1,19 +1,18 @@
-// A trace is a row of protobuf messages, each after its length: metadata, then
-// nodes. Fields are read by number, so nothing is registered with protobuf.
+// Finds and decodes the files of a set of traces.
 
 #include "formats/chakra/Trace.h"
 
+#include "formats/chakra/Groups.h"
+#include "formats/chakra/Schema.h"
+#include "support/Bytes.h"
 #include "support/Gzip.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/LEB128.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
-#include <google/protobuf/unknown_field_set.h>
 #include <zlib.h>
 
 #include <cmath>
@@ -25,50 +24,12 @@ using llvm::Twine;
 namespace fs = llvm::sys::fs;
 
 namespace perf::chakra {
+
+using namespace schema;
+
 namespace {
 
-using Message = google::protobuf::UnknownFieldSet;
-using Field = google::protobuf::UnknownField;
-
-// The numbers of Chakra's schema, et_def.proto.
-enum MetadataField : uint8_t { Version = 1, MetadataAttribute };
-enum NodeField : uint8_t {
-  Id = 1,
-  Name,
-  Type,
-  ControlDeps,
-  DataDeps,
-  DurationMicros = 7,
-  Inputs,
-  NodeAttribute = 10
-};
-enum AttributeField : uint8_t {
-  Key = 1,
-  Double = 3,
-  Float = 5,
-  Int32 = 7,
-  Int64 = 9,
-  Uint64 = 13,
-  Sint32 = 15,
-  Sint64 = 17,
-  Bool = 27,
-  BoolList,
-  String
-};
-constexpr uint64_t metadataNode = 1, computeNode = 4, sendNode = 5,
-                   receiveNode = 6, collectiveNode = 7;
-
-using enum CollectiveKind;
-/// By `comm_type`. Reduce, gather, scatter and barrier take the nearest kind.
-constexpr CollectiveKind collectiveKinds[] = {
-    AllReduce, Broadcast, AllGather,     AllGather,     ReduceScatter,
-    Broadcast, AllToAll,  ReduceScatter, ReduceScatter, AllReduce};
-/// By `CollectiveKind`.
-constexpr uint64_t commTypes[] = {0, 2, 7, 6, 5};
-constexpr double barrier = 9;
-
-constexpr uint64_t mostBytes = 1U << 30;
-constexpr double mostCount = 0x1p62, micro = 1e-6;
+constexpr uint64_t mostBytes = 1U << 30, mostNodeBytes = 16U << 20;
 
 struct Attribute {
   std::string key, text;
@@ -81,6 +42,17 @@ struct Metadata {
   bool recorded = false;
   /// Only the traces that are written here have these.
   std::optional<double> ranks, nodes;
+};
+
+/// One rank's file, as far as it is read before any node is.
+struct RankFile {
+  std::unique_ptr<llvm::MemoryBuffer> buffer;
+  std::string unpacked;
+  Metadata metadata;
+  /// Where the nodes start, and how many there are.
+  size_t start = 0, nodes = 0;
+
+  StringRef bytes() const { return buffer ? buffer->getBuffer() : unpacked; }
 };
 
 /// PREFIX.N.et, and maybe ".gz".
@@ -107,13 +79,19 @@ static bool parse(StringRef bytes, Message &message) {
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
 
-static bool takeMessage(StringRef &bytes, Message &message) {
+/// Takes the bytes of the next message; none if they are cut short.
+static std::optional<StringRef> takeBody(StringRef &bytes) {
   uint64_t length = 0;
   if (bytes.empty() || !takeVarint(bytes, length) || length > bytes.size())
-    return false;
+    return std::nullopt;
   const StringRef body = bytes.take_front(length);
   bytes = bytes.drop_front(length);
-  return parse(body, message);
+  return body;
+}
+
+static bool takeMessage(StringRef &bytes, Message &message) {
+  const std::optional<StringRef> body = takeBody(bytes);
+  return body && body->size() <= mostNodeBytes && parse(*body, message);
 }
 
 static StringRef textOf(const Field &field) {
@@ -199,85 +177,6 @@ static std::optional<Metadata> metadataOf(const Message &message) {
       metadata.nodes = attribute->number;
   }
   return metadata;
-}
-
-static Error addGroup(Workload &workload, StringRef name,
-                      const llvm::json::Array *ranks, StringRef file) {
-  const auto bad = [&] {
-    return makeError({file.str()}, "expected a list of different ranks for "
-                                   "the group '" +
-                                       name + "', such as [0, 1]");
-  };
-  if (!ranks)
-    return bad();
-  std::vector<int64_t> members;
-  for (const llvm::json::Value &rank : *ranks)
-    members.push_back(rank.getAsInteger().value_or(-1));
-  llvm::sort(members);
-  if (!members.empty() &&
-      (members[0] < 0 || members.back() >= mostRanks ||
-       std::ranges::adjacent_find(members) != members.end()))
-    return bad();
-  workload.groups[name.str()] = std::move(members);
-  return Error::success();
-}
-
-static Expected<llvm::json::Value> parseGroups(StringRef text, StringRef file) {
-  // The parser recurses, and these lists are shallow.
-  constexpr int deepest = 32;
-  int depth = 0;
-  for (const char c : text) {
-    depth +=
-        int(c == '[' || c == '{') - int((c == ']' || c == '}') && depth > 0);
-    if (depth > deepest)
-      return makeError({file.str()},
-                       "the process groups are nested too deeply");
-  }
-  Expected<llvm::json::Value> json = llvm::json::parse(text);
-  if (!json)
-    return makeError({file.str()}, "the process groups are not JSON: " +
-                                       toString(json.takeError()));
-  return json;
-}
-
-/// PyTorch lists its groups as JSON, inside the text of a Python list.
-static Error readRecordedGroups(StringRef inputs, StringRef file,
-                                Workload &workload) {
-  Message message;
-  if (!parse(inputs, message) || message.empty())
-    return Error::success();
-  const StringRef values = textOf(message.field(0));
-  if (!values.contains("pg_name"))
-    return Error::success();
-  Expected<llvm::json::Value> json =
-      parseGroups(values.slice(2, values.size() - 2), file);
-  if (!json)
-    return json.takeError();
-  if (const llvm::json::Array *groups = json->getAsArray())
-    for (const llvm::json::Value &each : *groups)
-      if (const llvm::json::Object *group = each.getAsObject())
-        if (Error error =
-                addGroup(workload, group->getString("pg_name").value_or(""),
-                         group->getArray("ranks"), file))
-          return error;
-  return Error::success();
-}
-
-static Error readGroupsFile(StringRef file, Workload &workload) {
-  Expected<std::string> text = readTextFile(file, mostBytes / 16);
-  if (!text)
-    return text.takeError();
-  Expected<llvm::json::Value> json = parseGroups(*text, file);
-  if (!json)
-    return json.takeError();
-  if (!json->getAsObject())
-    return makeError({file.str()},
-                     R"(expected groups, as in {"1": [0, 1], "2": [2, 3]})");
-  for (const auto &[name, ranks] : *json->getAsObject())
-    if (Error error = addGroup(workload, name, ranks.getAsArray(), file))
-      return error;
-  workload.files.push_back(file.str());
-  return Error::success();
 }
 
 /// Fills in `node`, whose type is `type`. Returns what is wrong, if anything.
@@ -376,50 +275,68 @@ static Error readNode(const Message &message, bool recorded, RankTrace &trace,
   if (!problem.empty())
     return makeError({trace.file}, "node " + Twine(node.id) + " " + problem);
   trace.nodes.push_back(std::move(node));
-  return type == metadataNode ? readRecordedGroups(inputs, trace.file, workload)
-                              : Error::success();
+  Message values;
+  if (type != metadataNode || !parse(inputs, values) || values.empty())
+    return Error::success();
+  return readRecordedGroups(textOf(values.field(0)), trace.file, workload);
 }
 
-/// Appends a rank to `workload`. `room` is how many more nodes it may have.
-static Expected<Metadata> readRank(const std::string &file, Workload &workload,
-                                   int64_t &room) {
-  if (uint64_t size = 0; !fs::file_size(file, size) && size > mostBytes)
-    return makeError({file}, "the trace is larger than the limit of 1 GiB");
-  const auto buffer = llvm::MemoryBuffer::getFile(file);
-  if (!buffer)
-    return makeError({file}, "cannot be read: " + buffer.getError().message());
-  StringRef bytes = (*buffer)->getBuffer();
-  std::string unpacked;
-  if (isGzip(bytes)) {
-    if (Error error = gunzip(bytes, file, mostBytes).moveInto(unpacked))
+/// Fails if `file` has more than `room` nodes.
+static Expected<RankFile> openRank(const std::string &file, size_t room) {
+  RankFile rank;
+  if (Error error = readBytes(file, mostBytes).moveInto(rank.buffer))
+    return error;
+  if (isGzip(rank.bytes())) {
+    if (Error error =
+            gunzip(rank.bytes(), file, mostBytes).moveInto(rank.unpacked))
       return error;
-    bytes = unpacked;
+    rank.buffer.reset();
   }
+  StringRef bytes = rank.bytes();
   Message message;
   if (!takeMessage(bytes, message))
     return damaged(file, 0);
   const std::optional<Metadata> metadata = metadataOf(message);
   if (!metadata)
     return makeError({file}, "does not start with a Chakra trace's metadata");
-  RankTrace trace{file};
+  rank.metadata = *metadata;
+  rank.start = rank.bytes().size() - bytes.size();
   while (!bytes.empty()) {
-    if (!takeMessage(bytes, message))
-      return damaged(file, trace.nodes.size());
-    if (--room < 0)
+    const std::optional<StringRef> body = takeBody(bytes);
+    if (!body)
+      return damaged(file, rank.nodes);
+    if (++rank.nodes > room)
       return makeError({file}, "the traces pass the limit of " +
                                    Twine(mostNodes) + " nodes in all");
-    if (Error error = readNode(message, metadata->recorded, trace, workload))
+    if (body->size() > mostNodeBytes)
+      return makeError({file}, "its node number " + Twine(rank.nodes) +
+                                   " is over the limit of " +
+                                   Twine(mostNodeBytes >> 20) + " MiB");
+  }
+  if (metadata->nodes && *metadata->nodes > double(rank.nodes))
+    return damaged(file, rank.nodes);
+  return rank;
+}
+
+static Error addRank(const std::string &file, const RankFile &rank,
+                     Workload &workload) {
+  RankTrace trace{file};
+  trace.nodes.reserve(rank.nodes);
+  Message message;
+  for (StringRef bytes = rank.bytes().drop_front(rank.start); !bytes.empty();) {
+    if (!takeMessage(bytes, message))
+      return damaged(file, trace.nodes.size());
+    if (Error error =
+            readNode(message, rank.metadata.recorded, trace, workload))
       return error;
   }
-  if (metadata->nodes && *metadata->nodes > double(trace.nodes.size()))
-    return damaged(file, trace.nodes.size());
-  if (metadata->recorded && workload.ranks.empty())
+  if (rank.metadata.recorded && workload.ranks.empty())
     workload.assumptions.emplace_back(
         "Control dependencies are ignored: in a recorded trace they name each "
         "node's caller.");
   workload.ranks.push_back(std::move(trace));
   workload.files.push_back(file);
-  return *metadata;
+  return Error::success();
 }
 
 static std::optional<SetName> setNameOf(StringRef path) {
@@ -476,19 +393,35 @@ Expected<Workload> readWorkload(StringRef path, StringRef groupsFile) {
   if (files.size() <= 1)
     files = {{0, name ? name->file(name->rank) : path.str()}};
 
-  Workload workload;
-  int64_t room = mostNodes, ranks = files.rbegin()->first + 1;
+  // Every file is counted before any is decoded, so a refusal is quick. Only
+  // the first stays open, as it may be a pipe.
+  RankFile first;
+  size_t room = mostNodes;
+  int64_t ranks = files.rbegin()->first + 1;
   for (int64_t rank = 0; rank < ranks; ++rank) {
     if (!files.contains(rank))
       return makeError({name ? name->file(rank) : path.str()},
                        "the trace of rank " + Twine(rank) + " of " +
                            Twine(ranks) + " is missing");
-    Expected<Metadata> metadata = readRank(files[rank], workload, room);
-    if (!metadata)
-      return metadata.takeError();
-    if (const double stated = metadata->ranks.value_or(0);
-        name && rank == 0 && stated >= 1 && stated <= mostRanks)
+    Expected<RankFile> file = openRank(files[rank], room);
+    if (!file)
+      return file.takeError();
+    room -= file->nodes;
+    if (rank > 0)
+      continue;
+    first = std::move(*file);
+    if (const double stated = first.metadata.ranks.value_or(0);
+        name && stated >= 1 && stated <= mostRanks)
       ranks = int64_t(stated);
+  }
+  Workload workload;
+  if (Error error = addRank(files[0], first, workload))
+    return error;
+  for (int64_t rank = 1; rank < ranks; ++rank) {
+    Expected<RankFile> file = openRank(files[rank], mostNodes);
+    if (Error error =
+            file ? addRank(files[rank], *file, workload) : file.takeError())
+      return error;
   }
   std::string groups = groupsFile.str();
   if (groups.empty() && name && fs::exists(name->prefix + ".groups.json"))
@@ -497,103 +430,6 @@ Expected<Workload> readWorkload(StringRef path, StringRef groupsFile) {
     if (Error error = readGroupsFile(groups, workload))
       return error;
   return workload;
-}
-
-static std::string bytesOf(const Message &message) {
-  std::string bytes;
-  message.SerializeToString(&bytes);
-  return bytes;
-}
-
-static void addAttribute(Message &owner, int field, const std::string &key,
-                         AttributeField type, double value,
-                         const std::string &text = "") {
-  Message attribute;
-  attribute.AddLengthDelimited(Key, key);
-  if (type == String)
-    attribute.AddLengthDelimited(type, text);
-  else if (type == Double)
-    attribute.AddFixed64(type, llvm::bit_cast<uint64_t>(value));
-  else
-    attribute.AddVarint(type, uint64_t(std::ceil(std::min(value, mostCount))));
-  owner.AddLengthDelimited(field, bytesOf(attribute));
-}
-
-static void putMessage(llvm::raw_ostream &os, const Message &message) {
-  const std::string bytes = bytesOf(message);
-  llvm::encodeULEB128(bytes.size(), os);
-  os << bytes;
-}
-
-/// Attributes have the types that ASTRA-sim reads them as.
-static void putNode(llvm::raw_ostream &os, const Node &node, int64_t rank,
-                    uint64_t micros) {
-  static constexpr uint64_t types[] = {metadataNode, computeNode, sendNode,
-                                       receiveNode, collectiveNode};
-  Message message;
-  const auto add = [&](const std::string &key, AttributeField type,
-                       double value, const std::string &text = "") {
-    addAttribute(message, NodeAttribute, key, type, value, text);
-  };
-  message.AddVarint(Id, node.id);
-  message.AddLengthDelimited(Name, llvm::json::isUTF8(node.name)
-                                       ? node.name
-                                       : llvm::json::fixUTF8(node.name));
-  message.AddVarint(Type, types[node.kind]);
-  for (const uint64_t id : node.after)
-    message.AddVarint(DataDeps, id);
-  message.AddVarint(DurationMicros, micros);
-  add("is_cpu_op", Bool, node.onHost ? 1 : 0);
-  if (node.lane != 0)
-    add("tid", Int64, double(node.lane));
-  if (node.duration > Seconds())
-    add("duration_s", Double, node.duration.value);
-  if (node.kind == Node::Compute) {
-    add("num_ops", Int64, node.ops);
-    add("tensor_size", Uint64, node.size.value);
-  } else if (node.kind == Node::Collective) {
-    add("comm_type", Int64, double(commTypes[size_t(node.collective)]));
-    add("comm_size", Int64, node.size.value);
-    if (!node.group.empty())
-      add("pg_name", String, 0, node.group);
-  } else if (node.kind != Node::Marker) {
-    add("comm_size", Int64, node.size.value);
-    add("comm_src", Int32, double(node.kind == Node::Send ? rank : node.peer));
-    add("comm_dst", Int32, double(node.kind == Node::Send ? node.peer : rank));
-    add("comm_tag", Int32, double(node.tag));
-  }
-  putMessage(os, message);
-}
-
-std::vector<OutputFile> writeWorkload(const Workload &workload,
-                                      StringRef prefix) {
-  std::vector<OutputFile> files;
-  for (const auto &[rank, trace] : llvm::enumerate(workload.ranks)) {
-    files.push_back({SetName{prefix.str(), ".et"}.file(int64_t(rank))});
-    llvm::raw_string_ostream os(files.back().contents);
-    Message metadata;
-    metadata.AddLengthDelimited(Version, "0.0.4");
-    addAttribute(metadata, MetadataAttribute, "rank_count", Int64,
-                 double(workload.ranks.size()));
-    addAttribute(metadata, MetadataAttribute, "node_count", Int64,
-                 double(trace.nodes.size()));
-    putMessage(os, metadata);
-    // What rounding takes from one node goes to the next.
-    double owed = 0;
-    for (const Node &node : trace.nodes) {
-      const double micros =
-          std::max(0.0, std::round(node.duration.value / micro + owed));
-      owed += node.duration.value / micro - micros;
-      putNode(os, node, int64_t(rank), uint64_t(micros));
-    }
-  }
-  llvm::json::Object groups;
-  for (const auto &[name, members] : workload.groups)
-    groups[name] = members;
-  files.push_back({(prefix + ".groups.json").str()});
-  llvm::raw_string_ostream(files.back().contents)
-      << llvm::json::Value(std::move(groups)) << "\n";
-  return files;
 }
 
 } // namespace perf::chakra

@@ -59,7 +59,12 @@ llvm::Expected<sparse::Nonzeros> parseNpy(StringRef bytes,
   if (!shape.consume_front("(") || !shape.contains(')'))
     return damaged("its header has no shape");
   llvm::SmallVector<StringRef> sizes;
-  shape.split(')').first.rtrim().split(sizes, ',', -1, /*KeepEmpty=*/false);
+  constexpr int mostRanks = 64;
+  shape.split(')').first.rtrim().split(sizes, ',', mostRanks,
+                                       /*KeepEmpty=*/false);
+  if (sizes.size() > mostRanks)
+    return damaged("its shape passes the limit of " + Twine(mostRanks) +
+                   " dimensions");
   int64_t total = width;
   for (const StringRef text : sizes) {
     int64_t &size = data.shape.emplace_back();

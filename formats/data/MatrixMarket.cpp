@@ -15,6 +15,8 @@ namespace {
 
 /// With the two bytes of a no-break space.
 constexpr StringRef spaces = " \t;\xC2\xA0";
+/// The format's own limit. Comments may be longer.
+constexpr size_t longestLine = 1024;
 
 class MatrixReader {
 public:
@@ -74,9 +76,14 @@ bool MatrixReader::nextData() {
 
 /// A comma parts the fields only if nothing else does.
 Error MatrixReader::split(size_t count, const Twine &what) {
+  const StringRef content = line.split('%').first;
+  if (content.size() > longestLine)
+    return makeError(at(line), "this line passes the limit of " +
+                                   Twine(longestLine) +
+                                   " characters; give each entry its own");
   for (const std::string &gaps : {spaces.str(), spaces.str() + ","}) {
     fields.clear();
-    llvm::SplitString(line.split('%').first, fields, gaps);
+    llvm::SplitString(content, fields, gaps);
     if (fields.size() == count && llvm::none_of(fields, [](StringRef each) {
           return each.back() == ',';
         }))
@@ -104,7 +111,7 @@ Error MatrixReader::readBanner() {
                        "general'");
   } while (!line.starts_with("%") ||
            !line.ltrim("% ").starts_with_insensitive("MatrixMarket"));
-  llvm::SplitString(line.ltrim("% "), fields, spaces);
+  llvm::SplitString(line.ltrim("% ").take_front(longestLine), fields, spaces);
   if (fields.size() < 5)
     return makeError(at(line), "expected a banner such as '%%MatrixMarket "
                                "matrix coordinate real general'");

@@ -9,6 +9,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include <cmath>
+#include <set>
 
 using llvm::Error;
 using llvm::Expected;
@@ -31,6 +32,21 @@ struct ListedOp {
 
   bool is(StringRef name) const { return kind->name == name; }
   bool widens() const { return is("conv2d") && size == 1 && from < to; }
+};
+
+/// What the rest of a list tells of each convolution in it.
+struct Hints {
+  explicit Hints(llvm::ArrayRef<ListedOp> ops) {
+    for (const ListedOp &op : ops) {
+      hasSums |= op.is("pointwise_add");
+      if (op.widens())
+        widened.emplace(op.to, op.side);
+    }
+  }
+
+  bool hasSums = false;
+  /// The channels and the side of what each widening convolution makes.
+  std::set<std::pair<int64_t, int64_t>> widened;
 };
 } // namespace
 
@@ -77,7 +93,7 @@ static Expected<ListedOp> readOp(const CsvTable &lists, const CsvRow &row) {
   ListedOp op{&kinds[*kind]};
   for (const auto &[name, member] : sizeColumns)
     if (const std::optional<unsigned> column = lists.find(name);
-        column && !row[*column].empty())
+        column && !row[*column].absent())
       if (Error error = row[*column]
                             .asInteger(name == "pad" ? 0 : 1, int64_t(1) << 36)
                             .moveInto(op.*member))
@@ -97,15 +113,12 @@ static int64_t batchOf(StringRef workload, StringRef model) {
              : 0;
 }
 
-static Tensor addConv(Blocks &net, const ListedOp &op,
-                      llvm::ArrayRef<ListedOp> all, const Tensor &image) {
+static Tensor addConv(Blocks &net, const ListedOp &op, const Hints &hints,
+                      const Tensor &image) {
   constexpr ElementType tf32{ElementType::Float, 19};
   // An inverted bottleneck widens its channels for a depthwise convolution.
-  const bool depthwise =
-      op.size > 1 && op.from == op.to &&
-      llvm::any_of(all, [&](const ListedOp &other) {
-        return other.widens() && other.to == op.from && other.side == op.side;
-      });
+  const bool depthwise = op.size > 1 && op.from == op.to &&
+                         hints.widened.contains({op.from, op.side});
   const int64_t groups = depthwise ? op.from : 1;
   const graph::Window window{op.size, op.stride, 1, 2 * op.padding};
   // PyTorch lets cuDNN round f32.
@@ -116,9 +129,7 @@ static Tensor addConv(Blocks &net, const ListedOp &op,
   const Tensor scale = net.parameter({op.to, 1, 1});
   y = net.at("batch_norm").elementwise("", {y, scale, scale}, {.simple = 3});
   // A plain bottleneck ends by widening, and adds its shortcut.
-  if (op.widens() && op.stride == 1 &&
-      llvm::none_of(
-          all, [](const ListedOp &other) { return other.is("pointwise_add"); }))
+  if (op.widens() && op.stride == 1 && !hints.hasSums)
     y = net.add("residual", y, net.build.input(y.shape, net.type));
   return y;
 }
@@ -129,13 +140,14 @@ static Expected<Graph> chain(llvm::ArrayRef<ListedOp> ops, double scale,
   const auto scaled = [&](int64_t size) {
     return int64_t(std::clamp(std::round(double(size) * scale), 1.0, 0x1p62));
   };
+  const Hints hints(ops);
   graph::Builder &build = net.build;
   Tensor x = build.input({1}, net.type);
   for (const auto [index, op] : llvm::enumerate(ops)) {
     build.setCount(op.count);
     net.scope = "op" + std::to_string(index + 1) + ".";
     if (op.is("conv2d")) {
-      x = addConv(net, op, ops,
+      x = addConv(net, op, hints,
                   build.view(x, {scaled(op.batch), op.from, op.side, op.side}));
     } else if (op.is("gemm") && op.batch == 1) {
       // A linear layer is listed as its library sees it, with tokens for `n`.

@@ -35,7 +35,7 @@ static constexpr StringRef flagColumns[] = {"gated_mlp", "tied_embeddings"};
 static std::optional<CsvCell> cellOf(const CsvTable &table, const CsvRow &row,
                                      StringRef column) {
   const std::optional<unsigned> index = table.find(column);
-  if (!index || row[*index].empty())
+  if (!index || row[*index].absent())
     return column == "ffn_hidden" ? cellOf(table, row, "ffn") : std::nullopt;
   return row[*index];
 }

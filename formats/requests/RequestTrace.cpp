@@ -1,7 +1,9 @@
 #include "formats/requests/RequestTrace.h"
 
 #include "cost-models/serving/Generate.h"
+#include "formats/Json.h"
 #include "formats/JsonLines.h"
+#include "formats/requests/Date.h"
 #include "support/Csv.h"
 #include "support/Files.h"
 
@@ -9,7 +11,6 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <array>
-#include <chrono>
 #include <cmath>
 
 using llvm::Error;
@@ -30,17 +31,6 @@ struct Kind {
   double unit;
 };
 
-struct Date {
-  int year = 0, month = 0, day = 0;
-  /// `month` and `day` may be the other way round.
-  bool eitherOrder = false;
-  bool hasSeconds = false;
-  /// Since midnight.
-  double seconds = 0;
-  /// In seconds ahead of UTC.
-  std::optional<int> offset;
-};
-
 /// Locations are costly, so they are made only when they are needed.
 using Place = llvm::function_ref<SourceLoc()>;
 
@@ -51,6 +41,10 @@ public:
   Builder(const Kind &kind, const RequestTraceOptions &options)
       : kind(kind), options(options) {}
 
+  /// Room that is never used takes no memory, and room that doubles is copied.
+  void expectHashes(size_t count) {
+    load.segments.reserve(std::min<size_t>(count, 1U << 25));
+  }
   Error addNumber(double time, Place place);
   Error addDate(const Date &date, StringRef text, Place place);
   /// These two complete the request whose time was added last.
@@ -94,149 +88,6 @@ static constexpr StringRef aTime =
     "a number, or a date and time such as 2023-11-16 18:17:03.979";
 
 //===----------------------------------------------------------------------===//
-// Dates
-//===----------------------------------------------------------------------===//
-
-static StringRef takeWhile(StringRef &text, bool (*accepts)(char)) {
-  const StringRef taken = text.take_while(accepts);
-  text = text.drop_front(taken.size());
-  return taken;
-}
-
-/// Takes at most `most` digits; -1 if there is none.
-static int takeNumber(StringRef &text, size_t most) {
-  const StringRef digits = text.take_front(most).take_while(llvm::isDigit);
-  text = text.drop_front(digits.size());
-  int value = digits.empty() ? -1 : 0;
-  for (const char digit : digits)
-    value = value * 10 + (digit - '0');
-  return value;
-}
-
-/// Takes the name of a month, and gives its number, or else 0.
-static int takeMonth(StringRef &text) {
-  static constexpr StringRef names[] = {
-      "january", "february", "march",     "april",   "may",      "june",
-      "july",    "august",   "september", "october", "november", "december"};
-  const StringRef word = text.take_while(llvm::isAlpha);
-  if (word.size() >= 3)
-    for (const auto [index, name] : llvm::enumerate(names))
-      if (name.starts_with_insensitive(word)) {
-        text = text.drop_front(word.size());
-        return int(index) + 1;
-      }
-  return 0;
-}
-
-static bool takeDay(StringRef &text, Date &date) {
-  constexpr StringRef between = " -/.,";
-  for (const StringRef name : {"mon", "tue", "wed", "thu", "fri", "sat", "sun"})
-    if (text.starts_with_insensitive(name))
-      text = text.drop_while(llvm::isAlpha).ltrim(between);
-  const size_t lead = text.take_while(llvm::isDigit).size();
-  if (lead == 8 && !text.drop_front(lead).starts_with("T"))
-    return false;
-  const bool dotted = text.drop_front(lead).starts_with(".");
-  std::array<int, 3> parts{};
-  int named = -1;
-  for (int index = 0; index < 3; ++index) {
-    if (index > 0) {
-      const StringRef rest = text.ltrim(between);
-      if (rest.size() == text.size() && lead != 8)
-        return false;
-      text = rest;
-    }
-    if (const int month = index < 2 ? takeMonth(text) : 0) {
-      parts[index] = month;
-      named = index;
-      continue;
-    }
-    parts[index] = takeNumber(text, index == (lead >= 4 ? 0 : 2) ? 4 : 2);
-    if (parts[index] < 0)
-      return false;
-    for (const StringRef ending : {"st", "nd", "rd", "th"})
-      text.consume_front(ending);
-  }
-  if (lead >= 4) {
-    date = {parts[0], parts[1], parts[2]};
-    return true;
-  }
-  const bool dayFirst = dotted || named == 1;
-  date = {parts[2] + (parts[2] < 100 ? 2000 : 0), parts[dayFirst ? 1 : 0],
-          parts[dayFirst ? 0 : 1], !dayFirst && named < 0};
-  return true;
-}
-
-static bool takeClock(StringRef &text, Date &date) {
-  int hour = takeNumber(text, 2);
-  text.consume_front(":");
-  const int minute = takeNumber(text, 2);
-  text.consume_front(":");
-  const int second = takeNumber(text, 2);
-  date.hasSeconds = second >= 0;
-  double fraction = 0;
-  if (date.hasSeconds && (text.consume_front(".") || text.consume_front(","))) {
-    const StringRef digits = takeWhile(text, llvm::isDigit);
-    for (const char digit : llvm::reverse(digits))
-      fraction = (fraction + (digit - '0')) / 10;
-  }
-  text = text.ltrim();
-  if (!text.consume_front("\u202F"))
-    text.consume_front("\u00A0");
-  const bool afternoon = text.consume_front_insensitive("pm") ||
-                         text.consume_front_insensitive("p.m.");
-  if (afternoon || text.consume_front_insensitive("am") ||
-      text.consume_front_insensitive("a.m.")) {
-    if (hour < 1 || hour > 12)
-      return false;
-    hour = hour % 12 + (afternoon ? 12 : 0);
-  }
-  date.seconds = hour * 3600 + minute * 60 + std::max(second, 0) + fraction;
-  return hour >= 0 && hour < 24 && minute >= 0 && minute < 60 && second <= 60;
-}
-
-static bool takeZone(StringRef &text, Date &date) {
-  text = text.ltrim();
-  for (const StringRef name : {"z", "utc", "gmt"})
-    if (text.consume_front_insensitive(name))
-      date.offset = 0;
-  const bool behind = text.consume_front("-");
-  if (!behind && !text.consume_front("+"))
-    return true;
-  const int hours = takeNumber(text, 2);
-  text.consume_front(":");
-  const int minutes = std::max(takeNumber(text, 2), 0);
-  date.offset = (behind ? -60 : 60) * (hours * 60 + minutes);
-  text.consume_front(" UTC");
-  return hours >= 0 && hours <= 14 && minutes < 60;
-}
-
-static std::optional<Date> parseDate(StringRef text) {
-  Date date;
-  if (!takeDay(text, date))
-    return std::nullopt;
-  if (text.empty())
-    return date;
-  const StringRef rest = text.ltrim(" ,Tt_");
-  if (rest.size() == text.size())
-    return std::nullopt;
-  text = rest;
-  text.consume_front("at ");
-  if (!takeClock(text, date) || !takeZone(text, date) || !text.empty())
-    return std::nullopt;
-  return date;
-}
-
-static std::optional<int64_t> daysSince1970(int year, int month, int day) {
-  const std::chrono::year_month_day date{std::chrono::year(year),
-                                         std::chrono::month(month),
-                                         std::chrono::day(day)};
-  if (!date.ok())
-    return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count();
-}
-
-//===----------------------------------------------------------------------===//
 // Rows
 //===----------------------------------------------------------------------===//
 
@@ -250,11 +101,6 @@ Error Builder::addRequest(bool isDate, double time, Place place) {
                      "this trace has both dates and numbers for times; write "
                      "them all in one way",
                      {{start, "its first time is here"}});
-  if (int64_t(load.requests.size()) == maxRequests)
-    return makeError(place(),
-                     llvm::formatv("this passes the limit of {0:N} "
-                                   "requests; keep a part of the trace",
-                                   maxRequests));
   load.requests.push_back({.arrival = Seconds(time)});
   return Error::success();
 }
@@ -433,6 +279,23 @@ static Error noRequests(StringRef file) {
                    "this trace has no requests; add a row for each");
 }
 
+/// Counts the lines of `text` from `start` that have a digit, as each request
+/// has, so that a trace that is too long is refused before it is parsed.
+static Error checkLength(StringRef text, const char *start, StringRef file) {
+  int64_t requests = 0;
+  unsigned number = 0;
+  for (const StringRef line : llvm::split(text, '\n')) {
+    ++number;
+    if (line.data() >= start && llvm::any_of(line, llvm::isDigit) &&
+        ++requests > maxRequests)
+      return makeError({file.str(), number, 1},
+                       llvm::formatv("this passes the limit of {0:N} "
+                                     "requests; keep a part of the trace",
+                                     maxRequests));
+  }
+  return Error::success();
+}
+
 static Error addTime(Builder &builder, const CsvCell &cell) {
   const auto place = [&] { return cell.loc(); };
   if (const std::optional<Date> date = parseDate(cell.text()))
@@ -448,8 +311,11 @@ static Error addTime(Builder &builder, const CsvCell &cell) {
 }
 
 static Error addHashes(Builder &builder, const CsvCell &cell) {
-  if (cell.empty())
+  if (cell.absent())
     return Error::success();
+  if (cell.text().size() > maxJsonBytes)
+    return cell.error("this list is over the limit of " +
+                      Twine(maxJsonBytes >> 20) + " MiB");
   json::Array hashes;
   for (const StringRef item : llvm::split(cell.text().trim("[] "), ','))
     if (int64_t id = 0; !item.trim().getAsInteger(10, id))
@@ -464,9 +330,12 @@ static Expected<Load> parseTable(std::string text, StringRef file,
   std::vector<StringRef> names;
   for (const Kind &kind : kinds)
     llvm::append_range(names, kind.columns);
-  if (findCsvHeader(text, names).matches == 0)
+  const CsvHeader header = findCsvHeader(text, names);
+  if (header.matches == 0)
     return findKind([](StringRef) { return false; }, {file.str(), 1, 1})
         .takeError();
+  if (Error error = checkLength(text, header.line.end(), file))
+    return error;
   Expected<CsvTable> table = CsvTable::parse(std::move(text), file, names);
   if (!table)
     return table.takeError();
@@ -555,6 +424,8 @@ static Error addLine(Builder &builder, const Kind &kind, const JsonLine &line) {
 
 static Expected<Load> parseLines(StringRef text, StringRef file,
                                  const RequestTraceOptions &options) {
+  if (Error error = checkLength(text, text.data(), file))
+    return error;
   const Kind *kind = nullptr;
   std::optional<Builder> builder;
   if (Error error = forEachJsonLine(text, file, [&](JsonLine line) -> Error {
@@ -566,6 +437,8 @@ static Expected<Load> parseLines(StringRef text, StringRef file,
             return found.takeError();
           kind = &*found;
           builder.emplace(*kind, options);
+          if (field(line, hashColumn))
+            builder->expectHashes(text.count(','));
         }
         return addLine(*builder, *kind, line);
       }))

@@ -202,7 +202,7 @@ Error TopologyReader::readRest(const CsvRow &row, const Columns &columns,
     rest.push_back(*columns.sparsity);
   for (const unsigned column : rest) {
     const CsvCell cell = row[column];
-    if (cell.empty())
+    if (cell.absent())
       continue;
     const auto [first, second] = cell.text().split(':');
     unsigned kept = 0, group = 0;
@@ -231,7 +231,7 @@ Expected<LoopNest> TopologyReader::readNest(const CsvRow &row,
   int64_t last = isGemm ? 1 : sizes.back();
   if (const std::optional<unsigned> column =
           isGemm ? columns.batch : columns.strideAcross;
-      column && !row[*column].empty())
+      column && !row[*column].absent())
     if (Error error = row[*column].asInteger(1, maxSize).moveInto(last))
       return error;
   if (isGemm)

@@ -1,9 +1,9 @@
 #include "formats/torch/Trace.h"
 
+#include "formats/Json.h"
 #include "formats/torch/Events.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/JSON.h"
 
 #include <map>
 #include <set>
@@ -118,19 +118,16 @@ static std::optional<Event> eventOf(const json::Object &object) {
 /// Calls `visit` on each object under `key` that is not about Python's stack.
 static Error
 parseEach(const SourceFile &file, StringRef key,
-          llvm::function_ref<void(const json::Object &, unsigned)> visit) {
+          llvm::function_ref<Error(const json::Object &, unsigned)> visit) {
   return forEachObject(file, key, [&](StringRef text, unsigned line) -> Error {
     if (text.contains("\"python_function\""))
       return Error::success();
-    Expected<json::Value> value = json::parse(text);
+    Expected<json::Value> value =
+        parseJson(text, file.path, line, "export the trace again");
     if (!value)
-      return makeError({file.path, line},
-                       "this event is not valid JSON (" +
-                           llvm::toString(value.takeError()) +
-                           "); export the trace again");
-    if (const json::Object *object = value->getAsObject())
-      visit(*object, line);
-    return Error::success();
+      return value.takeError();
+    const json::Object *object = value->getAsObject();
+    return object ? visit(*object, line) : Error::success();
   });
 }
 
@@ -234,13 +231,20 @@ Expected<Trace> parseTrace(const SourceFile &file) {
   if (!isTrace(file))
     return refuse(file, "this is not a trace of PyTorch's profiler");
   std::vector<Event> events;
-  if (Error error = parseEach(
-          file, "traceEvents", [&](const json::Object &object, unsigned line) {
-            if (std::optional<Event> event = eventOf(object)) {
-              event->line = line;
-              events.push_back(std::move(*event));
-            }
-          }))
+  const auto addEvent = [&](const json::Object &object,
+                            unsigned line) -> Error {
+    std::optional<Event> event = eventOf(object);
+    if (!event)
+      return Error::success();
+    if (!object.getNumber("ts") || !object.getNumber("dur"))
+      return makeError({file.path, line},
+                       "this event needs numbers for 'ts' and 'dur'; export "
+                       "the trace again");
+    event->line = line;
+    events.push_back(std::move(*event));
+    return Error::success();
+  };
+  if (Error error = parseEach(file, "traceEvents", addEvent))
     return error;
   llvm::stable_sort(events, [](const Event &a, const Event &b) {
     return std::tuple(a.start, -a.duration) < std::tuple(b.start, -b.duration);
@@ -268,15 +272,15 @@ Expected<Trace> parseTrace(const SourceFile &file) {
                                       " GPUs; record one in each process");
   if (Error error = buildCalls(events, trace))
     return error;
-  if (Error error = parseEach(
-          file, "deviceProperties", [&](const json::Object &object, unsigned) {
-            if (!devices.contains(object.getInteger("id").value_or(-1)))
-              return;
-            trace.device = object.getString("name").value_or("");
-            trace.sms = object.getInteger("numSms").value_or(0);
-            trace.memory =
-                Bytes(object.getNumber("totalGlobalMem").value_or(0));
-          }))
+  const auto addDevice = [&](const json::Object &object, unsigned) -> Error {
+    if (devices.contains(object.getInteger("id").value_or(-1))) {
+      trace.device = object.getString("name").value_or("");
+      trace.sms = object.getInteger("numSms").value_or(0);
+      trace.memory = Bytes(object.getNumber("totalGlobalMem").value_or(0));
+    }
+    return Error::success();
+  };
+  if (Error error = parseEach(file, "deviceProperties", addDevice))
     return error;
   return trace;
 }

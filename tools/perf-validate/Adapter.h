@@ -23,6 +23,8 @@ struct Comparison {
   std::optional<Interval> interval;
 };
 
+inline constexpr size_t maxTableRows = 1'000'000;
+
 struct Outcome {
   size_t rows = 0;
   /// The table again, with the model's values in its measured cells.
@@ -30,11 +32,19 @@ struct Outcome {
   std::vector<Comparison> comparisons;
   /// Why each row that could not be predicted could not.
   std::vector<Note> failures;
+  /// What may have been misread.
+  std::vector<Note> warnings;
   /// Lines to print above the summary.
   std::vector<std::string> details;
   /// The text of the profile that was fitted, if one was.
   std::string profile;
 };
+
+/// A fit that leaves most of a device's rows off by more than this is refused.
+inline constexpr double worstFactor = 2;
+
+/// For the first row past `maxTableRows`.
+llvm::Error tooManyRows(SourceLoc loc);
 
 /// The cause of `error` and its notes, on one line.
 std::string reasonOf(llvm::Error error);

@@ -1,10 +1,9 @@
 #include "arch-specs/ClusterProfile.h"
 #include "cost-models/network/Calibrate.h"
 #include "cost-models/network/Fabric.h"
-#include "tools/perf-validate/EdgeModels.h"
+#include "tools/perf-validate/Names.h"
 #include "tools/perf-validate/Validate.h"
 
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -24,8 +23,6 @@ static constexpr double noisyWeight = 0.02;
 static constexpr StringRef measured = "time_us";
 static constexpr double microsecond = 1e-6;
 static constexpr int64_t maxRanks = 1 << 20;
-/// A fit that leaves most of a cluster's rows off by more than this is refused.
-static constexpr double worstFactor = 2;
 
 namespace {
 struct Run {
@@ -49,13 +46,9 @@ Expected<const Cluster &> Runs::specOf(const CsvInputs &row) {
   const std::string system = row.text("system").str();
   if (const auto known = specs.find(system); known != specs.end())
     return known->second;
-  std::string name = besideTable(table, system);
-  if (!llvm::sys::fs::is_regular_file(name) &&
-      !llvm::sys::path::has_parent_path(system))
-    name = "cluster/" + system;
-  Expected<Cluster> cluster = loadCluster(name);
+  Expected<Cluster> cluster = loadSystem(row);
   if (!cluster)
-    return withPlace(cluster.takeError());
+    return cluster.takeError();
   return specs[system] = std::move(*cluster);
 }
 
@@ -125,8 +118,7 @@ struct Measured {
 static Expected<std::vector<Measured>> readSamples(Runs &runs) {
   std::map<std::string, Measured> clusters;
   std::vector<std::pair<Measured *, network::Sample>> rows;
-  // A row's prediction is its number, which pairs it with its measurement.
-  const auto number = [&](const CsvInputs &row) -> Expected<CsvPrediction> {
+  const auto collect = [&](const CsvInputs &row) -> Error {
     Expected<Run> run = runs.read(row);
     if (!run)
       return run.takeError();
@@ -146,22 +138,15 @@ static Expected<std::vector<Measured>> readSamples(Runs &runs) {
     rows.push_back(
         {&own,
          {run->collective, cluster.library, {}, noisy ? noisyWeight : 1}});
-    return CsvPrediction{{double(rows.size() - 1)}};
+    return Error::success();
   };
-  Expected<Outcome> read =
-      runCsvTable(runs.table, {required, optionalInFit, measured, number});
+  Expected<std::vector<Measurement>> read =
+      readMeasurements(runs.table, required, optionalInFit, measured, collect);
   if (!read)
     return read.takeError();
-  if (read->comparisons.empty() && !read->failures.empty())
-    return makeError(read->failures.front().loc,
-                     read->failures.front().message);
-  if (read->comparisons.empty())
-    return makeError(
-        {runs.table.str()},
-        "there is nothing to fit; give times in a column 'time_us'");
-  for (const Comparison &comparison : read->comparisons) {
-    auto &[own, sample] = rows[size_t(comparison.predicted)];
-    sample.time = Seconds(comparison.measured * microsecond);
+  for (const Measurement &measurement : *read) {
+    auto &[own, sample] = rows[measurement.row];
+    sample.time = Seconds(measurement.value * microsecond);
     own->samples.push_back(std::move(sample));
   }
   std::vector<Measured> all;

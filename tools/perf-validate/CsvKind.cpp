@@ -1,5 +1,7 @@
 #include "tools/perf-validate/CsvKind.h"
 
+#include "support/Suggest.h"
+
 using llvm::ArrayRef;
 using llvm::Error;
 using llvm::Expected;
@@ -11,7 +13,9 @@ bool CsvInputs::has(StringRef name) const { return !text(name).empty(); }
 
 StringRef CsvInputs::text(StringRef name) const {
   const auto found = columns.find(name);
-  return found == columns.end() ? StringRef() : row[found->second].text();
+  if (found == columns.end() || row[found->second].absent())
+    return {};
+  return row[found->second].text();
 }
 
 Expected<CsvCell> CsvInputs::cell(StringRef name) const {
@@ -39,6 +43,21 @@ Expected<unsigned> CsvInputs::choice(StringRef name,
   return found ? found->asChoice(choices) : found.takeError();
 }
 
+Error CsvInputs::readCounts(
+    std::initializer_list<std::pair<StringRef, int64_t *>> counts,
+    int64_t max) const {
+  for (const auto &[name, count] : counts)
+    if (has(name))
+      if (Error error = integer(name, 1, max).moveInto(*count))
+        return error;
+  return Error::success();
+}
+
+Error CsvInputs::readFlag(StringRef name, bool &flag) const {
+  return has(name) ? llvm::cantFail(cell(name)).asBool().moveInto(flag)
+                   : Error::success();
+}
+
 static Expected<llvm::StringMap<unsigned>> findInputs(const CsvTable &table,
                                                       const CsvKind &kind) {
   llvm::StringMap<unsigned> columns;
@@ -51,11 +70,32 @@ static Expected<llvm::StringMap<unsigned>> findInputs(const CsvTable &table,
   return columns;
 }
 
-/// Whether the cell says that nothing was measured.
-static bool isAbsent(const CsvCell &cell) {
-  return llvm::any_of(
-      ArrayRef<StringRef>{"", "-", "na", "n/a", "#n/a", "nan", "null"},
-      [&](StringRef word) { return cell.text().equals_insensitive(word); });
+/// Any column is allowed, so a slip in an optional one's name would pass.
+static std::vector<Note> findNearMisses(const CsvTable &table,
+                                        ArrayRef<StringRef> known) {
+  // A shorter name is near too many others.
+  constexpr size_t shortest = 5;
+  std::vector<StringRef> missing;
+  llvm::copy_if(known, std::back_inserter(missing), [&](StringRef name) {
+    return name.size() >= shortest && !table.find(name);
+  });
+  std::vector<Note> notes;
+  for (const unsigned column : llvm::seq(table.width())) {
+    const CsvCell cell = table.header()[column];
+    if (llvm::any_of(known, [&](StringRef name) {
+          return sameColumn(name, cell.text());
+        }))
+      continue;
+    StringRef typed = cell.text();
+    if (typed.consume_back_insensitive("size"))
+      typed = typed.rtrim(" _-");
+    if (const std::optional<StringRef> near = closestMatch(typed, missing))
+      notes.push_back(
+          {cell.loc(), ("the column '" + cell.text() +
+                        "' is not read; did you mean '" + *near + "'?")
+                           .str()});
+  }
+  return notes;
 }
 
 static Error compare(StringRef quantity, const CsvValue &value,
@@ -63,7 +103,7 @@ static Error compare(StringRef quantity, const CsvValue &value,
                      Outcome &outcome) {
   const auto *integer = std::get_if<int64_t>(&value);
   const auto *number = std::get_if<double>(&value);
-  if ((!integer && !number) || isAbsent(cell))
+  if ((!integer && !number) || cell.absent())
     return Error::success();
   // A count such as "1,024" can be read in only one way.
   if (integer) {
@@ -97,11 +137,14 @@ Expected<Outcome> runCsvTable(StringRef path, const CsvKind &kind) {
   if (table->size() == 0)
     return makeError(table->header().loc(),
                      "the table has no rows; add some below this header");
+  if (table->size() > maxTableRows)
+    return tooManyRows((*table)[maxTableRows].loc());
   const auto measured = llvm::to_vector(llvm::map_range(
       kind.outputs, [&](StringRef name) { return table->find(name); }));
 
   Outcome outcome;
   outcome.rows = table->size();
+  outcome.warnings = findNearMisses(*table, known);
   // Each row has its outputs, and then its reason.
   const size_t stride = kind.outputs.size() + 1;
   std::vector<CsvValue> values(stride * table->size());
@@ -134,6 +177,34 @@ Expected<Outcome> runCsvTable(StringRef path, const CsvKind &kind) {
     return ArrayRef(values).slice(row * stride, stride);
   });
   return outcome;
+}
+
+Expected<std::vector<Measurement>>
+readMeasurements(StringRef path, ArrayRef<StringRef> required,
+                 ArrayRef<StringRef> optional, StringRef measured,
+                 llvm::function_ref<Error(const CsvInputs &)> read) {
+  // A row's prediction is its number, which pairs it with its measurement.
+  double count = 0;
+  const auto number = [&](const CsvInputs &row) -> Expected<CsvPrediction> {
+    if (Error error = read(row))
+      return error;
+    return CsvPrediction{{count++}};
+  };
+  Expected<Outcome> outcome =
+      runCsvTable(path, {required, optional, measured, number});
+  if (!outcome)
+    return outcome.takeError();
+  std::vector<Measurement> measurements;
+  for (const Comparison &comparison : outcome->comparisons)
+    measurements.push_back({size_t(comparison.predicted), comparison.measured});
+  if (!measurements.empty())
+    return measurements;
+  if (!outcome->failures.empty())
+    return makeError(outcome->failures.front().loc,
+                     outcome->failures.front().message);
+  return makeError({path.str()},
+                   "there is nothing to fit; give times in a column '" +
+                       measured + "'");
 }
 
 } // namespace perf::validate

@@ -22,7 +22,7 @@ public:
   /// Fails if the table lacks the column, which it never does for one that is
   /// `required`.
   llvm::Expected<CsvCell> cell(llvm::StringRef name) const;
-  /// Empty if the table lacks the column.
+  /// Empty if the table lacks the column, or the cell is `absent`.
   llvm::StringRef text(llvm::StringRef name) const;
   llvm::Expected<int64_t>
   integer(llvm::StringRef name, int64_t min,
@@ -32,6 +32,11 @@ public:
          double max = std::numeric_limits<double>::max()) const;
   llvm::Expected<unsigned>
   choice(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices) const;
+  /// These two leave what the row does not give as it is.
+  llvm::Error readCounts(
+      std::initializer_list<std::pair<llvm::StringRef, int64_t *>> counts,
+      int64_t max) const;
+  llvm::Error readFlag(llvm::StringRef name, bool &flag) const;
   SourceLoc loc() const { return row.loc(); }
 
 private:
@@ -59,9 +64,23 @@ struct CsvKind {
 };
 
 /// Runs every row of the table at `path`. Fails if it cannot be read, has no
-/// rows, lacks a required column, or has a measurement that is not a number of
-/// at least 0 where the prediction is a number.
+/// rows or too many, lacks a required column, or has a measurement that is not
+/// a number of at least 0 where the prediction is a number.
 llvm::Expected<Outcome> runCsvTable(llvm::StringRef path, const CsvKind &kind);
+
+struct Measurement {
+  /// How many calls of `read` succeeded before that for its row.
+  size_t row = 0;
+  double value = 0;
+};
+
+/// Calls `read` on every row, and gives the positive numbers in the column
+/// `measured` of those that it accepts. Fails if there is none to fit.
+llvm::Expected<std::vector<Measurement>>
+readMeasurements(llvm::StringRef path, llvm::ArrayRef<llvm::StringRef> required,
+                 llvm::ArrayRef<llvm::StringRef> optional,
+                 llvm::StringRef measured,
+                 llvm::function_ref<llvm::Error(const CsvInputs &)> read);
 
 } // namespace perf::validate
 

@@ -3,11 +3,11 @@
 #include "cost-models/cpu/Calibrate.h"
 #include "cost-models/cpu/CpuProcessor.h"
 #include "tools/perf-validate/EdgeModels.h"
+#include "tools/perf-validate/Names.h"
 #include "tools/perf-validate/Stamp.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 #include <set>
 
@@ -22,8 +22,6 @@ static constexpr StringRef optional[] = {"unit", "cores", "threads",
                                          "precision", "dims"};
 static constexpr StringRef measured = "min_ms";
 static constexpr double millisecond = 1e-3;
-/// A fit that leaves most of a device's rows off by more than this is refused.
-static constexpr double worstFactor = 2;
 
 namespace {
 struct EdgeRun {
@@ -81,20 +79,6 @@ Expected<EdgeRun> EdgeRuns::read(const CsvInputs &row) {
   return run;
 }
 
-/// Calls `each` on every row, and gives each measurement the number of the call
-/// that succeeded for its row, as its `predicted`.
-static Expected<Outcome>
-numberRows(StringRef table, llvm::function_ref<Error(const CsvInputs &)> each) {
-  double count = 0;
-  return runCsvTable(table,
-                     {required, optional, measured,
-                      [&](const CsvInputs &row) -> Expected<CsvPrediction> {
-                        if (Error error = each(row))
-                          return error;
-                        return CsvPrediction{{count++}};
-                      }});
-}
-
 static Error checkFit(const cpu::Profile &profile,
                       llvm::ArrayRef<cpu::Sample> samples,
                       llvm::ArrayRef<SourceLoc> places) {
@@ -134,7 +118,7 @@ static std::string describeLeftOut(const cpu::Calibration &calibration,
 /// Refits `profile`, and gives the sentence about its error.
 static Expected<std::string> refit(cpu::Profile &profile, EdgeRuns &runs) {
   std::vector<std::pair<cpu::Sample, SourceLoc>> all;
-  Expected<Outcome> read = numberRows(runs.table, [&](const CsvInputs &row) {
+  const auto collect = [&](const CsvInputs &row) -> Error {
     Expected<EdgeRun> run = runs.read(row);
     if (!run)
       return run.takeError();
@@ -144,27 +128,22 @@ static Expected<std::string> refit(cpu::Profile &profile, EdgeRuns &runs) {
     if (Error error = processor.schedule(run->graph).moveInto(sample.schedule))
       return error;
     all.emplace_back(std::move(sample), row.loc());
-    return Error(Error::success());
-  });
+    return Error::success();
+  };
+  Expected<std::vector<Measurement>> read =
+      readMeasurements(runs.table, required, optional, measured, collect);
   if (!read)
     return read.takeError();
   std::vector<cpu::Sample> samples;
   std::vector<SourceLoc> places;
-  for (const Comparison &comparison : read->comparisons) {
-    auto &[sample, loc] = all[size_t(comparison.predicted)];
+  for (const Measurement &measurement : *read) {
+    auto &[sample, loc] = all[measurement.row];
     if (sample.schedule.dispatches == 0)
       return makeError(loc, "this model has no work to fit; remove its row");
-    sample.latency = Seconds(comparison.measured * millisecond);
+    sample.latency = Seconds(measurement.value * millisecond);
     samples.push_back(std::move(sample));
     places.push_back(loc);
   }
-  if (samples.empty() && !read->failures.empty())
-    return makeError(read->failures.front().loc,
-                     read->failures.front().message);
-  if (samples.empty())
-    return makeError(
-        {runs.table.str()},
-        "there is nothing to fit; give times in a column 'min_ms'");
   cpu::Calibration calibration = cpu::calibrate(samples, std::move(profile));
   profile = std::move(calibration.profile);
   if (Error error = checkFit(profile, samples, places))

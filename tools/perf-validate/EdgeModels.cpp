@@ -7,11 +7,11 @@
 #include "formats/onnx/Onnx.h"
 #include "support/Files.h"
 #include "support/Suggest.h"
+#include "tools/perf-validate/Names.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 
 using llvm::ArrayRef;
 using llvm::Error;
@@ -83,19 +83,17 @@ static constexpr LayerKind layerKinds[] = {
     {"slice", Form::Copy},
     {"upsample", Form::Copy}};
 
-std::string besideTable(StringRef table, StringRef name) {
-  llvm::SmallString<128> path(llvm::sys::path::parent_path(table));
-  llvm::sys::path::append(path, name);
-  return llvm::sys::path::is_relative(name) &&
-                 llvm::sys::fs::is_regular_file(path)
-             ? path.str().str()
-             : name.str();
-}
-
 static llvm::SmallVector<StringRef> wordsOf(StringRef text) {
   llvm::SmallVector<StringRef> words;
   llvm::SplitString(text, words, " ,;");
   return words;
+}
+
+/// pandas writes a column of whole numbers with gaps as 1.0, 2.0 and so on.
+static StringRef layerName(StringRef text) {
+  StringRef whole = text;
+  return whole.consume_back(".0") && llvm::all_of(whole, llvm::isDigit) ? whole
+                                                                        : text;
 }
 
 static Expected<Layer> readLayer(const CsvInputs &row,
@@ -108,7 +106,8 @@ static Expected<Layer> readLayer(const CsvInputs &row,
     return kind.takeError();
   layer.kind = &layerKinds[*kind];
   const Form form = layer.kind->form;
-  for (const StringRef input : wordsOf(row.text("inputs"))) {
+  for (const StringRef written : wordsOf(row.text("inputs"))) {
+    const StringRef input = layerName(written);
     if (!made.contains(input))
       return makeError(row.loc(), "no layer above this one is called '" +
                                       input + "'; list inputs first");
@@ -218,7 +217,7 @@ static Expected<Graph> buildLayers(ArrayRef<CsvRow> rows,
     last = build.view(last, shape);
     if (layer->fusedRelu != 0)
       last = build.elementwise("relu", last);
-    if (!made.try_emplace(row.text("layer"), last).second)
+    if (!made.try_emplace(layerName(row.text("layer")), last).second)
       build.fail("this model has a layer '" + row.text("layer") +
                  "' above; give each its own name");
   }
@@ -254,8 +253,7 @@ static Expected<Graph> importFile(const std::string &path,
 Expected<EdgeModels> EdgeModels::forTable(StringRef table) {
   EdgeModels result;
   result.table = table.str();
-  llvm::SmallString<128> path(llvm::sys::path::parent_path(table));
-  llvm::sys::path::append(path, layersFile);
+  const std::string path = pathBeside(table, layersFile);
   if (!llvm::sys::fs::exists(path))
     return result;
   Expected<CsvTable> layers = CsvTable::read(path, layerColumns);
@@ -301,14 +299,6 @@ Expected<Graph> EdgeModels::build(StringRef name, StringRef dims) const {
   if (Error error = options.dims.checkAllUsed())
     return error;
   return graph;
-}
-
-Error withPlace(Error error) {
-  return llvm::handleErrors(std::move(error), [](const LocatedError &located) {
-    const std::string place = located.loc.str();
-    return makeError({}, (place.empty() ? "" : place + ": ") + located.message,
-                     located.notes);
-  });
 }
 
 Expected<Graph> EdgeModels::of(const CsvInputs &row) {

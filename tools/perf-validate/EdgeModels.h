@@ -10,14 +10,6 @@
 
 namespace perf::validate {
 
-/// `name` as a path from the folder of `table`, if such a file is there, and
-/// otherwise as it is.
-std::string besideTable(llvm::StringRef table, llvm::StringRef name);
-
-/// Puts the place of `error` in its message, which is all that a row's reason
-/// keeps.
-llvm::Error withPlace(llvm::Error error);
-
 /// Builds each model once.
 class EdgeModels {
 public:

@@ -101,9 +101,6 @@ static Error collect(const CsvInputs &row, Targets &targets,
   return Error::success();
 }
 
-/// A fit that leaves most rows off by more than this is refused.
-static constexpr double worstFactor = 2;
-
 static bool explains(const tile::Fit &fit, const Target &target,
                      llvm::ArrayRef<tile::Sample> samples) {
   const tile::Constants constants =

@@ -1,6 +1,7 @@
 #include "tools/perf-validate/GpuKernelRow.h"
 
 #include "arch-specs/GpuReader.h"
+#include "tools/perf-validate/Names.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -33,28 +34,12 @@ StringRef kindOf(const Launch &launch) {
 
 Expected<Gpu> readGpu(const CsvInputs &row) {
   const StringRef device = row.text("device");
+  const std::string file = besideTable(row.loc().file, device);
   Expected<Gpu> gpu =
-      loadGpu(llvm::sys::fs::exists(device) ? device.str() : device.lower());
+      loadGpu(llvm::sys::fs::exists(file) ? file : device.lower());
   if (!gpu)
     return makeError(row.loc(), reasonOf(gpu.takeError()));
   return gpu;
-}
-
-Error readType(const CsvInputs &row, StringRef name, ElementType &type) {
-  if (!row.has(name) && name != "dtype")
-    return Error::success();
-  StringRef text = row.text(name);
-  for (const StringRef prefix : {"torch.", "nv", "mx"})
-    text.consume_front_insensitive(prefix);
-  std::string spelt = text.equals_insensitive("half") ? "f16" : text.lower();
-  if (const size_t at = spelt.find("float"); at != std::string::npos)
-    spelt.replace(at, StringRef("float").size(), "f");
-  const std::optional<ElementType> read = ElementType::parse(spelt);
-  if (!read)
-    return llvm::cantFail(row.cell(name))
-        .mismatch("a type such as fp32, bf16, fp8, int8 or nvfp4");
-  type = *read;
-  return Error::success();
 }
 
 namespace {

@@ -14,10 +14,6 @@ llvm::ArrayRef<llvm::StringRef> launchColumns();
 /// The cells that are filled tell the kind of kernel.
 llvm::Expected<tile::Launch> readLaunch(const CsvInputs &row);
 
-/// Reads a type as PyTorch or a datasheet spells it. An empty cell leaves
-/// `type` as it is, unless it is that of `dtype`.
-llvm::Error readType(const CsvInputs &row, llvm::StringRef name,
-                     ElementType &type);
 /// The catalog's spec or the file that `device` names.
 llvm::Expected<Gpu> readGpu(const CsvInputs &row);
 

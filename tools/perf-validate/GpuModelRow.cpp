@@ -5,10 +5,10 @@
 #include "cost-models/tile/Fuse.h"
 #include "formats/models/Models.h"
 #include "tools/perf-validate/GpuKernelRow.h"
+#include "tools/perf-validate/Names.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -17,14 +17,9 @@ using llvm::StringRef;
 namespace perf::validate {
 
 Expected<RunReader> RunReader::beside(StringRef table) {
-  const auto pathOf = [&](StringRef name) {
-    llvm::SmallString<128> path = llvm::sys::path::parent_path(table);
-    llvm::sys::path::append(path, name);
-    return std::string(path);
-  };
   RunReader reader;
-  reader.configsPath = pathOf("model-configs.csv");
-  reader.listsPath = pathOf("energy-workload-ops.csv");
+  reader.configsPath = pathBeside(table, "model-configs.csv");
+  reader.listsPath = pathBeside(table, "energy-workload-ops.csv");
   if (llvm::sys::fs::exists(reader.configsPath)) {
     if (Error error = CsvTable::read(reader.configsPath,
                                      {"model", "layers", "hidden", "hf_config"})
@@ -50,7 +45,7 @@ static Error readHabits(const CsvTable &configs, const CsvRow &row,
        {std::pair("dropout", &run.dropout),
         std::pair("attention_dropout", &run.attentionDropout)}) {
     if (const std::optional<unsigned> column = configs.find(name);
-        column && !row[*column].empty())
+        column && !row[*column].absent())
       if (Error error = row[*column].asNumber(0, 1).moveInto(share))
         return error;
     *member = share;
@@ -67,10 +62,26 @@ static Error readHabits(const CsvTable &configs, const CsvRow &row,
   return Error::success();
 }
 
+/// The most tokens that the row's model has embeddings for. A family's default
+/// is no limit.
+static int64_t longestSequence(const CsvTable &configs, const CsvRow &row,
+                               const models::TransformerConfig &config) {
+  const auto states = [&](StringRef name) {
+    const std::optional<unsigned> column = configs.find(name);
+    return column && !row[*column].absent();
+  };
+  const bool limited =
+      config.positions == models::TransformerConfig::Positions::Learned &&
+      config.maxPositions > 0 &&
+      (states("max_positions") || states("hf_config"));
+  return limited ? config.maxPositions : models::maxSize;
+}
+
 Expected<Graph> RunReader::build(const CsvInputs &row,
                                  models::EagerRun run) const {
   const StringRef model = row.text("model");
   std::optional<models::TransformerConfig> config;
+  int64_t longest = 0;
   for (size_t index = 0; configs && index < configs->size() && !config;
        ++index) {
     const CsvRow entry = (*configs)[index];
@@ -80,6 +91,7 @@ Expected<Graph> RunReader::build(const CsvInputs &row,
       return error;
     if (Error error = readHabits(*configs, entry, run))
       return error;
+    longest = longestSequence(*configs, entry, *config);
   }
   if (!config && lists && !run.training && run.tensorRanks == 1) {
     Expected<std::optional<Graph>> listed =
@@ -93,10 +105,17 @@ Expected<Graph> RunReader::build(const CsvInputs &row,
     return makeError(row.loc(),
                      "the model '" + model + "' needs a row in " + configsPath +
                          ", or for inference a list in " + listsPath);
-  if (config->input == models::TransformerConfig::Input::Tokens)
+  if (config->input == models::TransformerConfig::Input::Tokens) {
     if (Error error =
             row.integer("seq", 1, models::maxSize).moveInto(run.tokens))
       return error;
+    if (run.tokens > longest)
+      return makeError(
+          row.loc(),
+          llvm::formatv("'{0}' has embeddings for {1} positions, and 'seq' is "
+                        "{2}; give fewer tokens, or raise its 'max_positions'",
+                        model, longest, run.tokens));
+  }
   return models::buildEager(*config, run);
 }
 
@@ -206,9 +225,7 @@ static Error readRun(const CsvInputs &row, models::EagerRun &run) {
     if (Error error = row.choice("mode", {"inference", "training"})
                           .moveInto(run.training))
       return error;
-  return row.has("fused")
-             ? llvm::cantFail(row.cell("fused")).asBool().moveInto(run.traced)
-             : Error::success();
+  return row.readFlag("fused", run.traced);
 }
 
 Expected<tile::RunSample> RunReader::read(const CsvInputs &row) {

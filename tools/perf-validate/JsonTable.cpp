@@ -1,6 +1,9 @@
 #include "tools/perf-validate/JsonTable.h"
 
+#include "support/Files.h"
+
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using llvm::ArrayRef;
@@ -11,34 +14,49 @@ namespace json = llvm::json;
 
 namespace perf::validate {
 
-static Error checkKind(ArrayRef<JsonLine> rows, StringRef path,
-                       ArrayRef<StringRef> inputs) {
-  if (rows.empty())
+/// Finds every fault of the table as a whole, before any row is predicted.
+static Error checkTable(StringRef text, StringRef path,
+                        ArrayRef<StringRef> inputs) {
+  size_t rows = 0;
+  unsigned number = 0;
+  for (const StringRef line : llvm::split(text, '\n')) {
+    ++number;
+    if (!line.trim().empty() && ++rows > maxTableRows)
+      return tooManyRows({path.str(), number, 1});
+  }
+  std::optional<Note> firstLack;
+  bool anyComplete = false;
+  if (Error error = forEachJsonLine(text, path, [&](const JsonLine &row) {
+        const StringRef *lacking = llvm::find_if(
+            inputs, [&](StringRef key) { return !row.find(key); });
+        if (lacking == inputs.end())
+          anyComplete = true;
+        else if (!firstLack)
+          firstLack = {row.loc, lacking->str()};
+        return Error::success();
+      }))
+    return error;
+  if (anyComplete)
+    return Error::success();
+  if (!firstLack)
     return makeError({path.str(), 1, 1},
                      "the table has no rows; give one JSON object a line");
-  const auto firstMissing = [&](const JsonLine &row) {
-    return llvm::find_if(inputs, [&](StringRef key) { return !row.find(key); });
-  };
-  if (llvm::any_of(rows, [&](const JsonLine &row) {
-        return firstMissing(row) == inputs.end();
-      }))
-    return Error::success();
-  return makeError(rows[0].loc, "a row needs '" + *firstMissing(rows[0]) +
-                                    "', and no row is complete; add it, or "
-                                    "name another kind of table");
+  return makeError(firstLack->loc, "a row needs '" + firstLack->message +
+                                       "', and no row is complete; add it, or "
+                                       "name another kind of table");
 }
 
 Expected<Outcome> runJsonTable(StringRef path, const JsonTable &table) {
-  Expected<std::vector<JsonLine>> rows = readJsonLines(path);
-  if (!rows)
-    return rows.takeError();
-  if (Error error = checkKind(*rows, path, table.inputs))
+  Expected<std::string> text = readTextFile(path);
+  if (!text)
+    return text.takeError();
+  if (Error error = checkTable(*text, path, table.inputs))
     return error;
 
   Outcome outcome;
-  outcome.rows = rows->size();
   llvm::raw_string_ostream os(outcome.predictions);
-  for (JsonLine &row : *rows) {
+  const auto runRow = [&](JsonLine row) -> Error {
+    ++outcome.rows;
     Expected<json::Value> predicted = table.predict(row);
     if (predicted) {
       if (Error error = table.compare(row, *predicted->getAsObject(), outcome))
@@ -51,7 +69,10 @@ Expected<Outcome> runJsonTable(StringRef path, const JsonTable &table) {
       row.set("error", outcome.failures.back().message);
     }
     os << json::Value(std::move(row.object)) << "\n";
-  }
+    return Error::success();
+  };
+  if (Error error = forEachJsonLine(*text, path, runRow))
+    return error;
   return outcome;
 }
 

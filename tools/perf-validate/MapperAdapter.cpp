@@ -1,11 +1,11 @@
 #include "formats/timeloop/Case.h"
 #include "mapper/Search.h"
 #include "tools/perf-validate/JsonTable.h"
+#include "tools/perf-validate/Names.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 #include <ctime>
 #include <tbb/global_control.h>
@@ -62,8 +62,7 @@ static Expected<json::Value> predict(const JsonLine &row) {
 
 /// The rows of best-known.jsonl beside `table`, by `id`, if it is there.
 static Expected<llvm::StringMap<YamlNode>> readBestKnown(StringRef table) {
-  llvm::SmallString<128> path = llvm::sys::path::parent_path(table);
-  llvm::sys::path::append(path, "best-known.jsonl");
+  const std::string path = pathBeside(table, "best-known.jsonl");
   llvm::StringMap<YamlNode> byId;
   if (!llvm::sys::fs::exists(path))
     return byId;

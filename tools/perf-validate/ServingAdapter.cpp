@@ -1,14 +1,13 @@
+#include "cost-models/serving/CalibrateEngine.h"
 #include "cost-models/serving/StepCosts.h"
 #include "formats/LoadChip.h"
 #include "formats/models/Models.h"
-#include "tools/perf-validate/CsvKind.h"
+#include "formats/requests/RequestTrace.h"
+#include "tools/perf-validate/Names.h"
 #include "tools/perf-validate/Validate.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-
-#include <cmath>
 
 using llvm::Error;
 using llvm::Expected;
@@ -53,28 +52,9 @@ static constexpr int64_t leastRuns = 6;
 /// In the order of `outputs`.
 using Figures = std::array<double, 4>;
 
-/// Reads each count that the row gives.
-static Error
-readCounts(const CsvInputs &row,
-           std::initializer_list<std::pair<std::string, int64_t *>> counts) {
-  for (const auto &[name, count] : counts)
-    if (row.has(name))
-      if (Error error = row.integer(name, 1, models::maxSize).moveInto(*count))
-        return error;
-  return Error::success();
-}
-
 static Error readType(const CsvInputs &row, StringRef name,
                       std::optional<ElementType> &type) {
-  constexpr StringRef names[] = {"bf16", "fp16",  "fp32",  "fp8", "int8",
-                                 "fp4",  "nvfp4", "mxfp4", "int4"};
-  if (!row.has(name))
-    return Error::success();
-  Expected<unsigned> index = row.choice(name, names);
-  if (!index)
-    return index.takeError();
-  type = ElementType::parse(names[*index].ltrim("mxnv"));
-  return Error::success();
+  return row.has(name) ? readType(row, name, type.emplace()) : Error::success();
 }
 
 /// Static batches were the habit of early releases, so one with no version
@@ -87,28 +67,17 @@ static const Engine &engineOf(const CsvInputs &row,
                        early ? "0" : row.text("engine_version"));
 }
 
-static Expected<Load> readLog(StringRef path) {
-  constexpr StringRef columns[] = {"queued_s", "input_tokens", "output_tokens"};
-  Load load;
-  const auto each = [&](const CsvInputs &row) -> Expected<CsvPrediction> {
-    serving::Request &request = load.requests.emplace_back();
-    if (Error error = row.number("queued_s", 0).moveInto(request.arrival.value))
-      return error;
-    for (const auto &[name, count] :
-         {std::pair("input_tokens", &request.inputTokens),
-          std::pair("output_tokens", &request.outputTokens)})
-      if (Error error = row.integer(name, 1, models::maxSize).moveInto(*count))
-        return error;
-    return CsvPrediction();
-  };
-  Expected<Outcome> outcome = runCsvTable(path, {columns, {}, {}, each});
-  if (!outcome)
-    return outcome.takeError();
-  if (!outcome->failures.empty())
-    return makeError(outcome->failures[0].loc, outcome->failures[0].message);
-  llvm::stable_sort(load.requests, [](const auto &a, const auto &b) {
-    return a.arrival < b.arrival;
-  });
+static Expected<Load> readLog(const CsvInputs &row) {
+  if (!row.has("request_log"))
+    return makeError(row.loc(), "a trace needs its file in 'request_log'");
+  Expected<Load> load =
+      readRequestTrace(pathBeside(row.loc().file, row.text("request_log")));
+  if (!load)
+    return withPlace(load.takeError());
+  // A table's rows reuse no prefix.
+  load->segments.clear();
+  for (serving::Request &request : load->requests)
+    request.firstSegment = request.segments = 0;
   return load;
 }
 
@@ -116,7 +85,6 @@ namespace {
 /// Rows with one model and layout on one system share their priced shapes.
 class Runs {
 public:
-  std::string folder;
   std::map<std::string, models::TransformerConfig> configs;
 
   Expected<Figures> run(const CsvInputs &row, const Engine &engine) {
@@ -169,14 +137,14 @@ public:
   }
 
 private:
-  Expected<Load> loadOf(const CsvInputs &row, const Engine &engine) const {
+  static Expected<Load> loadOf(const CsvInputs &row, const Engine &engine) {
     enum : uint8_t { Batch, Closed, Offline, Trace };
     Expected<unsigned> kind =
         row.choice("load", {"static_batch", "closed_loop", "offline", "trace"});
     if (!kind)
       return kind.takeError();
     if (*kind == Trace)
-      return readLog(folder + row.text("request_log").str());
+      return readLog(row);
     int64_t count = 0;
     int32_t input = 0;
     int32_t output = 0;
@@ -211,17 +179,18 @@ private:
     Policy &policy = pool.policy = engine.policy;
     WorkerPlan plan{.memoryShare = engine.memoryShare};
     parallel::Layout &layout = plan.layout;
-    if (Error error = readCounts(
-            row, {{prefix + "tp", &layout.tp},
-                  {prefix + "pp", &layout.pp},
-                  {prefix + "ep", &layout.ep},
-                  {prefix + "attention_dp", &layout.dp},
-                  {prefix.empty() ? "decode_workers" : "prefill_workers",
-                   &pool.workers},
-                  {"max_seqs", &policy.maxSequences},
-                  {"max_batched_tokens", &policy.maxBatchedTokens},
-                  {"kv_block_tokens", &policy.blockTokens},
-                  {"kv_blocks", &policy.blocks}}))
+    if (Error error = row.readCounts(
+            {{prefix + "tp", &layout.tp},
+             {prefix + "pp", &layout.pp},
+             {prefix + "ep", &layout.ep},
+             {prefix + "attention_dp", &layout.dp},
+             {prefix.empty() ? "decode_workers" : "prefill_workers",
+              &pool.workers},
+             {"max_seqs", &policy.maxSequences},
+             {"max_batched_tokens", &policy.maxBatchedTokens},
+             {"kv_block_tokens", &policy.blockTokens},
+             {"kv_blocks", &policy.blocks}},
+            models::maxSize))
       return error;
     plan.maxBatchedTokens = policy.maxBatchedTokens;
     std::string key = engine.name + engine.since;
@@ -240,7 +209,9 @@ private:
 
   Expected<std::shared_ptr<const StepCosts>>
   costsOf(const CsvInputs &row, const Engine &engine, const WorkerPlan &plan) {
-    const auto known = configs.find(row.text("model").str());
+    const auto known = llvm::find_if(configs, [&](const auto &entry) {
+      return row.text("model").equals_insensitive(entry.first);
+    });
     if (known == configs.end())
       return makeError(row.loc(), "the model '" + row.text("model") +
                                       "' needs a row in models.csv beside "
@@ -263,9 +234,9 @@ private:
       step.cacheType = ElementType{ElementType::Float, 8};
 
     const StringRef system = row.text("system");
-    Expected<Cluster> cluster = loadCluster(
-        isClusterSpec(system) ? system.str() : "cluster/" + system.str(),
-        {"devices=" + std::to_string(plan.layout.devices()), "library=vllm"});
+    Expected<Cluster> cluster =
+        loadSystem(row, {"devices=" + std::to_string(plan.layout.devices()),
+                         "library=vllm"});
     if (!cluster)
       return cluster.takeError();
     clusters.try_emplace(system.str(), *cluster);
@@ -290,54 +261,7 @@ private:
   std::map<std::string, Cluster> clusters;
   std::map<std::string, Chip> chips;
 };
-
-/// A predicted time over its measurement, as a line in the constants.
-struct Sample {
-  double ratio = 1, weight = 1;
-  Terms slopes = {};
-};
 } // namespace
-
-/// Moves one constant at a time, for the least sum of relative errors.
-static void fitEngine(std::vector<Sample> &samples, Engine &engine) {
-  for (int round = 0; round < 120; ++round) {
-    const double stride = 0.1 * std::pow(0.98, round);
-    for (const auto [term, constant] : llvm::enumerate(engineConstants())) {
-      if (!llvm::is_contained(engine.fit, constant.key))
-        continue;
-      double &value = engine.constants[term];
-      const auto loss = [&](double to) {
-        double sum = 0.1 * std::pow(std::log(to / constant.prior) /
-                                        std::log(constant.spread),
-                                    2);
-        for (const Sample &own : samples)
-          sum +=
-              own.weight *
-              std::hypot(0.03, own.ratio - 1 + own.slopes[term] * (to - value));
-        return sum;
-      };
-      const double factor = std::pow(constant.spread, 4 * stride);
-      // Kernels cannot be much faster in an engine than they are alone.
-      const double least = term < Steps ? std::pow(constant.spread, -2) : 0;
-      double best = value;
-      for (double to : {value * factor, value / factor})
-        if (to = std::clamp(to, least, constant.most); loss(to) < loss(best))
-          best = to;
-      for (Sample &own : samples)
-        own.ratio += own.slopes[term] * (best - value);
-      value = best;
-    }
-  }
-  double squares = 0;
-  double count = 0;
-  for (const Sample &own : samples) {
-    if (own.weight < 1)
-      continue;
-    squares += std::pow(std::log(std::max(own.ratio, 1e-3)), 2);
-    ++count;
-  }
-  engine.spread = std::sqrt((0.01 + squares) / (1 + count));
-}
 
 /// Each row is simulated at the priors, and once more for each constant.
 static Error fitEngines(StringRef path, Runs &runs,
@@ -349,7 +273,7 @@ static Error fitEngines(StringRef path, Runs &runs,
       if (llvm::is_contained(start.fit, constant.key))
         start.constants[term] = constant.prior;
   }
-  std::vector<std::vector<Sample>> samples(engines.size());
+  std::vector<std::vector<EngineSample>> samples(engines.size());
   const auto each = [&](const CsvInputs &row) -> Expected<CsvPrediction> {
     const size_t which = &engineOf(row, starts) - starts.data();
     Engine &start = starts[which];
@@ -374,7 +298,7 @@ static Error fitEngines(StringRef path, Runs &runs,
       const auto ratio = [&](const Figures &own) {
         return column == 3 ? *measured / own[3] : own[column] / *measured;
       };
-      Sample sample{ratio(*base), column == 0 ? 0.3 : 1};
+      EngineSample sample{ratio(*base), column == 0 ? 0.3 : 1};
       for (const auto [term, constant] : llvm::enumerate(engineConstants()))
         sample.slopes[term] =
             (ratio(moved[term]) - sample.ratio) / (0.5 * constant.prior);
@@ -392,7 +316,7 @@ static Error fitEngines(StringRef path, Runs &runs,
   for (const auto [index, start] : llvm::enumerate(starts)) {
     if (start.rows < leastRuns)
       continue;
-    fitEngine(samples[index], engines[index] = start);
+    calibrateEngine(std::move(samples[index]), engines[index] = start);
     first = first.value_or(index);
   }
   if (!first)
@@ -411,9 +335,7 @@ Expected<Outcome> validateServing(const Request &request) {
     if (Error error = loadEngines(request.profile).moveInto(engines))
       return error;
   Runs runs;
-  runs.folder = StringRef(request.table)
-                    .drop_back(llvm::sys::path::filename(request.table).size());
-  if (const std::string beside = runs.folder + "models.csv";
+  if (const std::string beside = pathBeside(request.table, "models.csv");
       llvm::sys::fs::exists(beside))
     if (Error error = models::readModelTable(beside).moveInto(runs.configs))
       return error;

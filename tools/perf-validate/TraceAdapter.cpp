@@ -4,6 +4,7 @@
 #include "cost-models/Compose.h"
 #include "cost-models/tile/GpuDevice.h"
 #include "formats/torch/Host.h"
+#include "support/Bytes.h"
 #include "support/Csv.h"
 #include "support/Files.h"
 #include "support/Gzip.h"
@@ -13,7 +14,6 @@
 #include "tools/perf-validate/TraceFit.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -24,9 +24,9 @@ namespace perf::validate {
 static constexpr Seconds microsecond(1e-6);
 
 static Expected<torch::Trace> readTrace(const std::string &path) {
-  const auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  auto file = readBytes(path);
   if (!file)
-    return makeError({path}, "cannot be read: " + file.getError().message());
+    return file.takeError();
   const StringRef bytes = (*file)->getBuffer();
   Expected<std::string> text =
       isGzip(bytes) ? gunzip(bytes, path) : decodeText(bytes, path);

@@ -2,12 +2,12 @@
 #include "formats/LoadChip.h"
 #include "formats/models/Models.h"
 #include "tools/perf-validate/CsvKind.h"
+#include "tools/perf-validate/Names.h"
 #include "tools/perf-validate/Validate.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 using llvm::ArrayRef;
 using llvm::Error;
@@ -39,13 +39,14 @@ static constexpr size_t leastRuns = 3;
 
 static Error readLayout(const CsvInputs &row, const Framework &framework,
                         int64_t devices, Layout &layout) {
-  for (const auto &[name, degree] :
-       {std::pair("tp", &layout.tp), std::pair("pp", &layout.pp),
-        std::pair("vp", &layout.vp), std::pair("cp", &layout.cp),
-        std::pair("ep", &layout.ep), std::pair("dp", &layout.dp)})
-    if (row.has(name))
-      if (Error error = row.integer(name, 1, models::maxSize).moveInto(*degree))
-        return error;
+  if (Error error = row.readCounts({{"tp", &layout.tp},
+                                    {"pp", &layout.pp},
+                                    {"vp", &layout.vp},
+                                    {"cp", &layout.cp},
+                                    {"ep", &layout.ep},
+                                    {"dp", &layout.dp}},
+                                   models::maxSize))
+    return error;
   if (!row.has("dp"))
     layout.dp =
         std::max<int64_t>(1, devices / layout.tp / layout.pp / layout.cp);
@@ -55,11 +56,7 @@ static Error readLayout(const CsvInputs &row, const Framework &framework,
       return error;
   layout.sharding = Sharding(sharding);
   layout.sequenceParallel = framework.sequenceParallel && layout.tp > 1;
-  if (!row.has("sequence_parallel"))
-    return Error::success();
-  return llvm::cantFail(row.cell("sequence_parallel"))
-      .asBool()
-      .moveInto(layout.sequenceParallel);
+  return row.readFlag("sequence_parallel", layout.sequenceParallel);
 }
 
 /// Sets all of `job` but its layout, and the type that the model is stored in.
@@ -125,8 +122,7 @@ public:
     if (!table)
       return table.takeError();
     Runs runs(std::move(*table));
-    llvm::SmallString<128> beside = llvm::sys::path::parent_path(path);
-    llvm::sys::path::append(beside, "models.csv");
+    const std::string beside = pathBeside(path, "models.csv");
     if (llvm::sys::fs::exists(beside))
       if (Error error = CsvTable::read(beside, {"model", "layers", "hf_config"})
                             .moveInto(runs.described))
@@ -176,7 +172,8 @@ private:
     for (size_t index = 0; described && index < described->size(); ++index) {
       const auto text = [&](StringRef name) {
         const std::optional<unsigned> column = described->find(name);
-        return column ? (*described)[index][*column].text() : "";
+        const CsvRow entry = (*described)[index];
+        return column && !entry[*column].absent() ? entry[*column].text() : "";
       };
       if (text("model").equals_insensitive(row.text("model")) &&
           llvm::all_of(sizes, [&](StringRef name) {
@@ -189,9 +186,10 @@ private:
       return makeError(row.loc(), "the model '" + row.text("model") +
                                       "' needs its sizes in this row, or a row "
                                       "in models.csv beside this table");
-    size_t index = 0;
-    while (table[index].loc() != row.loc())
-      ++index;
+    const size_t index =
+        *llvm::partition_point(llvm::seq(table.size()), [&](size_t each) {
+          return table[each].loc().line < row.loc().line;
+        });
     return models::configOfRow(table, table[index]);
   }
 
@@ -207,10 +205,8 @@ private:
     // A checkpoint's quantisation is for inference.
     config->weightType = config->expertType = std::nullopt;
     config->maxPositions = std::max(config->maxPositions, *tokens);
-    const StringRef system = row.text("system");
-    Expected<Cluster> cluster = loadCluster(
-        isClusterSpec(system) ? system.str() : "cluster/" + system.str(),
-        {"devices=" + std::to_string(devices)});
+    Expected<Cluster> cluster =
+        loadSystem(row, {"devices=" + std::to_string(devices)});
     if (!cluster)
       return cluster.takeError();
     Expected<Chip> chip = loadChip(

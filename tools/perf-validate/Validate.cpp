@@ -1,6 +1,7 @@
 #include "tools/perf-validate/Validate.h"
 
 #include "support/Files.h"
+#include "support/Inputs.h"
 #include "support/Suggest.h"
 #include "support/Yaml.h"
 #include "tools/perf-validate/Adapter.h"
@@ -70,6 +71,13 @@ struct Block {
 };
 
 } // namespace
+
+Error tooManyRows(SourceLoc loc) {
+  return makeError(std::move(loc),
+                   llvm::formatv("this passes the limit of {0:N} rows; split "
+                                 "the table",
+                                 maxTableRows));
+}
 
 std::string reasonOf(Error error) {
   std::string reason;
@@ -182,6 +190,8 @@ Error run(const Request &request, llvm::raw_ostream &out,
       llvm::sys::fs::equivalent(request.profile, request.calibrate)
           ? request.profile
           : "");
+  // Some kinds read their table twice, and it may be a pipe.
+  freezeInputs();
   llvm::Expected<Outcome> outcome =
       kind->profiled ? kind->profiled(request) : kind->adapter(request.table);
   if (!outcome)
@@ -193,10 +203,15 @@ Error run(const Request &request, llvm::raw_ostream &out,
     files.push_back({request.calibrate, std::move(outcome->profile)});
   if (Error error = writeOutputs(files))
     return error;
+  for (const Note &warning : outcome->warnings)
+    warnings << warning.loc.str() << ": warning: " << warning.message << "\n";
   for (const Note &failure : outcome->failures)
     warnings << failure.loc.str()
              << ": warning: not predicted: " << failure.message << "\n";
   printSummary(out, *outcome);
+  if (outcome->rows > 0 && outcome->failures.size() == outcome->rows)
+    return makeError({request.table},
+                     "no row can be predicted; mend what the warnings name");
   return Error::success();
 }
 

@@ -24,7 +24,8 @@ struct Request {
 std::string describeKinds();
 
 /// Prints the error by group to `out`, and to `warnings` each row that cannot
-/// be predicted. If it fails, it has written and printed nothing.
+/// be predicted. It fails if no row can be. After any other failure it has
+/// written and printed nothing.
 llvm::Error run(const Request &request, llvm::raw_ostream &out,
                 llvm::raw_ostream &warnings);
 

@@ -132,7 +132,6 @@ TEST(Generate, AnotherRateOnlyScalesTime) {
   LoadSpec replay{.arrivals = Arrivals::Trace, .requests = 2};
   replay.trace = std::make_shared<Load>(
       valueOf(azure("2023-11-16 00:00:00", "2023-11-16 00:00:04")));
-  EXPECT_EQ(replay.meanRate(), Hertz(0.25));
   EXPECT_EQ(arrivalsOf(generateLoad(replay, 1, Hertz(2))),
             (std::vector{0.0, 0.5}));
 }
