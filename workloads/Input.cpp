@@ -1,52 +1,22 @@
 #include "workloads/Input.h"
 
 #include "cost-models/graph/Recognize.h"
+#include "formats/WorkloadFile.h"
 #include "formats/legacy/Advice.h"
+#include "formats/legacy/Limits.h"
 #include "formats/legacy/Upgrade.h"
 #include "formats/models/Models.h"
 #include "formats/onnx/Onnx.h"
 #include "formats/onnx/Weights.h"
 #include "formats/torch/Trace.h"
-#include "support/Files.h"
-#include "support/Gzip.h"
-#include "support/Inputs.h"
 #include "workloads/GraphModule.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
-#include "llvm/Support/FileSystem.h"
 
 namespace perf {
 
 using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
-
-/// Reads bytecode, ONNX, or text however it was saved.
-static llvm::Expected<Buffer> readFile(const std::string &path) {
-  if (llvm::sys::fs::is_directory(path))
-    return legacy::refuseFolder(path);
-  noteInput(path);
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return makeError({path}, "cannot be read: " + file.getError().message());
-  if (isGzip((*file)->getBuffer())) {
-    const std::optional<std::string> text =
-        llvm::expectedToOptional(gunzip((*file)->getBuffer(), path));
-    if (text && torch::isTrace({path, *text}))
-      return llvm::MemoryBuffer::getMemBufferCopy(*text, path);
-  }
-  if (llvm::Error error = legacy::checkFileKind((*file)->getBufferIdentifier(),
-                                                (*file)->getBuffer()))
-    return error;
-  if (mlir::isBytecode(**file) || onnx::isModel({path, (*file)->getBuffer()}))
-    return std::move(*file);
-  const llvm::StringRef name = (*file)->getBufferIdentifier();
-  llvm::Expected<std::string> text = decodeText((*file)->getBuffer(), name);
-  if (!text)
-    return text.takeError();
-  if (*text == (*file)->getBuffer())
-    return std::move(*file);
-  return llvm::MemoryBuffer::getMemBufferCopy(*text, name);
-}
 
 static llvm::Expected<Buffer> toBytecode(const Imported &imported,
                                          const std::string &file,
@@ -65,8 +35,12 @@ static llvm::Expected<Buffer> toBytecode(const Imported &imported,
 static llvm::Expected<Buffer> prepareMlir(Buffer file, bool needsWork) {
   const llvm::StringRef name = file->getBufferIdentifier();
   const llvm::StringRef text = file->getBuffer();
+  if (mlir::isBytecode(*file))
+    return file;
+  if (llvm::Error error = legacy::checkLimits(name, text))
+    return error;
   // A test for --verify-diagnostics may be wrong on purpose.
-  if (mlir::isBytecode(*file) || text.contains("// expected-error"))
+  if (text.contains("// expected-error"))
     return file;
   const legacy::Outline outline = legacy::outlineOf(name, text);
   const std::optional<legacy::Upgraded> upgraded = legacy::upgrade(outline);
@@ -115,7 +89,8 @@ llvm::Expected<Buffer> readWorkloadFiles(llvm::ArrayRef<std::string> paths,
   std::vector<Buffer> buffers;
   std::vector<SourceFile> files;
   for (const std::string &path : paths) {
-    if (llvm::Error error = readFile(path).moveInto(buffers.emplace_back()))
+    if (llvm::Error error =
+            loadWorkloadFile(path).moveInto(buffers.emplace_back()))
       return error;
     files.push_back({buffers.back()->getBufferIdentifier().str(),
                      buffers.back()->getBuffer()});

@@ -17,8 +17,10 @@ namespace perf::graph {
 static constexpr unsigned maxRank = 32;
 
 std::string shapeText(ArrayRef<int64_t> shape) {
-  return llvm::formatv("[{0:$[, ]}]",
-                       llvm::make_range(shape.begin(), shape.end()));
+  const ArrayRef<int64_t> shown = shape.take_front(maxRank);
+  return llvm::formatv("[{0:$[, ]}{1}]",
+                       llvm::make_range(shown.begin(), shown.end()),
+                       shape.size() > maxRank ? ", ..." : "");
 }
 
 int64_t Tensor::elements() const {

@@ -1,6 +1,7 @@
 // Turns a hardware file into a spec.
 
 #include "arch-specs/SpecReader.h"
+#include "formats/Pasted.h"
 #include "formats/maestro/Maestro.h"
 #include "formats/maestro/Tokens.h"
 #include "support/YamlText.h"
@@ -70,7 +71,8 @@ Expected<Accelerator> readHardware(const SourceFile &file,
                                    llvm::ArrayRef<std::string> overrides) {
   YamlNode spec = llvm::cantFail(parseYamlAt(frame, {file.path}));
   std::array<std::optional<SourceLoc>, KeyCount> given;
-  for (Tokens tokens(file.path, file.contents); !tokens.atEnd();) {
+  const std::string text = asTyped(file.contents);
+  for (Tokens tokens(file.path, text); !tokens.atEnd();) {
     const SourceLoc loc = tokens.loc();
     Expected<unsigned> name = tokens.choice(keyNames, "key");
     if (!name)

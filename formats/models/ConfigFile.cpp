@@ -1,5 +1,6 @@
 // Reads config.json into a tree whose values know their places.
 
+#include "formats/Pasted.h"
 #include "formats/models/Families.h"
 #include "formats/models/Models.h"
 #include "support/Files.h"
@@ -17,20 +18,48 @@ namespace perf::models {
 /// By the keys that lead to it, each after a '/'.
 using Places = llvm::StringMap<SourceLoc>;
 
+static constexpr size_t maxValues = 200'000;
+
 static SourceLoc locate(const SourceFile &file, size_t offset) {
   const StringRef before = file.contents.take_front(offset);
   return {file.path, unsigned(before.count('\n') + 1),
           unsigned(before.size() - before.rfind('\n'))};
 }
 
-/// LLVM's parser keeps no places, and has no limit on depth.
+/// The place of the quote that ends the string at `start`.
+static size_t endOfString(StringRef text, size_t start) {
+  size_t end = start + 1;
+  while (end < text.size() && text[end] != '"')
+    end += text[end] == '\\' ? 2 : 1;
+  return end;
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON lacks. They become strings.
+static std::string quoteNonNumbers(StringRef text) {
+  std::string quoted;
+  while (!text.empty()) {
+    StringRef piece =
+        text.take_front(text.front() == '"' ? endOfString(text, 0) + 1 : 1);
+    StringRef quote;
+    for (const StringRef word : {"NaN", "Infinity", "-Infinity"})
+      if (text.starts_with(word)) {
+        piece = word;
+        quote = "\"";
+      }
+    quoted.append(quote).append(piece).append(quote);
+    text = text.drop_front(piece.size());
+  }
+  return quoted;
+}
+
+/// LLVM's parser keeps no places, and has no limit on depth or size.
 static Expected<Places> findKeys(const SourceFile &file) {
   const StringRef text = file.contents;
   Places places;
   std::vector<std::string> open;
   std::string last;
   unsigned line = 1;
-  size_t lineStart = 0;
+  size_t lineStart = 0, commas = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const auto here = [&] {
       return SourceLoc{file.path, line, unsigned(at - lineStart + 1)};
@@ -38,6 +67,11 @@ static Expected<Places> findKeys(const SourceFile &file) {
     if (text[at] == '\n') {
       ++line;
       lineStart = at + 1;
+    } else if (text[at] == ',') {
+      if (++commas == maxValues)
+        return makeError(here(),
+                         "this passes the limit of " + llvm::Twine(maxValues) +
+                             " values in a config; remove its long lists");
     } else if (text[at] == '{' || text[at] == '[') {
       if (open.size() == maxYamlDepth)
         return makeError(here(), "this is nested deeper than the limit of " +
@@ -48,9 +82,7 @@ static Expected<Places> findKeys(const SourceFile &file) {
       last = std::move(open.back());
       open.pop_back();
     } else if (text[at] == '"' && !open.empty()) {
-      size_t end = at + 1;
-      while (end < text.size() && text[end] != '"')
-        end += text[end] == '\\' ? 2 : 1;
+      const size_t end = endOfString(text, at);
       if (text.substr(end + 1).ltrim().starts_with(":")) {
         last = open.back() + "/" + text.slice(at + 1, end).take_front(64).str();
         places[last] = here();
@@ -91,6 +123,18 @@ static YamlNode toNode(const json::Value &value, const std::string &path,
   return node;
 }
 
+/// What would mend JSON whose parser stopped at the end of `read`.
+static StringRef fixAfter(StringRef read) {
+  if (read.ends_with("/") || read.ends_with("#"))
+    return "remove the comment";
+  if (read.ends_with("'"))
+    return "use double quotes";
+  if ((read.ends_with("}") || read.ends_with("]")) &&
+      read.drop_back().rtrim().ends_with(","))
+    return "remove the comma before this bracket";
+  return "check the commas, quotes and brackets up to here";
+}
+
 /// LLVM words it as "[line:column, byte=offset]: cause".
 static llvm::Error syntaxError(const SourceFile &file, llvm::Error error) {
   const std::string message = llvm::toString(std::move(error));
@@ -104,16 +148,18 @@ static llvm::Error syntaxError(const SourceFile &file, llvm::Error error) {
                      "again");
   return makeError(locate(file, offset),
                    "invalid JSON: " + cause.take_front().lower() +
-                       cause.substr(1) +
-                       "; check the commas, quotes and brackets up to here");
+                       cause.substr(1) + "; " +
+                       fixAfter(text.take_front(offset)));
 }
 
-Expected<TransformerConfig> parseConfig(const SourceFile &file) {
-  if (file.contents.size() > maxConfigBytes)
-    return makeError({file.path},
+Expected<TransformerConfig> parseConfig(const SourceFile &given) {
+  if (given.contents.size() > maxConfigBytes)
+    return makeError({given.path},
                      "this is over the limit of " +
                          formatQuantity(Bytes(maxConfigBytes)) +
                          " for a config; give the model's config.json");
+  const std::string text = quoteNonNumbers(asTyped(given.contents));
+  const SourceFile file{given.path, text};
   Expected<Places> places = findKeys(file);
   if (!places)
     return places.takeError();

@@ -26,6 +26,8 @@ namespace perf::onnx {
 static constexpr int nodeOverload = 8, nodeMetadata = 9;
 static constexpr int functionDefaults = 11, functionOverload = 13;
 
+static constexpr size_t mostRecords = 3'000'000;
+
 std::optional<ElementType> typeOfCode(int64_t code) {
   static constexpr StringRef names[] = {
       "",    "f32", "i8",  "i8",  "i16", "i16", "i32",  "i64", "",   "i1",
@@ -60,7 +62,23 @@ static bool parseAround(StringRef bytes, int number,
       return false;
     }
   }
-  return message.ParseFromString(rest);
+  // Each subgraph is three messages deep, and the translator has the limit.
+  constexpr int mostNested = 3 * 100;
+  google::protobuf::io::CodedInputStream others(StringRef(rest).bytes_begin(),
+                                                int(rest.size()));
+  others.SetRecursionLimit(mostNested);
+  return message.ParseFromCodedStream(&others) &&
+         others.ConsumedEntireMessage();
+}
+
+/// How many fields `bytes` has, at its top level and before any damage.
+static size_t countFields(StringRef bytes) {
+  google::protobuf::io::CodedInputStream stream(bytes.bytes_begin(),
+                                                int(bytes.size()));
+  size_t count = 0;
+  while (WireFormatLite::SkipField(&stream, stream.ReadTag()))
+    ++count;
+  return count;
 }
 
 static std::vector<std::string>
@@ -287,10 +305,16 @@ llvm::Expected<Model> parseModel(StringRef bytes, const std::string &path) {
     return damaged("truncated: it has no graph");
   if (file.ir_version() >= 3 && file.opset_import().empty())
     return damaged("truncated: it names no opset");
+  if (countFields(graphs[0]) > mostRecords)
+    return makeError(
+        {path},
+        "the graph passes the limit of " + llvm::Twine(mostRecords) +
+            " nodes, initializers and declared values; cost a part of it");
   if (graphs.size() > 1 ||
       !parseAround(graphs[0], proto::GraphProto::kInitializerFieldNumber, graph,
                    initializers))
-    return damaged("damaged: its graph cannot be read");
+    return damaged(
+        "damaged: its graph cannot be read, or it nests more than 64 deep");
 
   Model model;
   Converter convert(model);

@@ -9,6 +9,9 @@ namespace perf::onnx {
 
 static constexpr size_t mostVisits = 1'000'000;
 static constexpr unsigned mostDepth = 64;
+static constexpr const char *tooManyNodes =
+    "the model passes 1,000,000 nodes once its functions and loops are "
+    "expanded";
 
 const std::optional<Value> *Scope::find(StringRef name) const {
   const auto found = values.find(name);
@@ -75,12 +78,34 @@ Value Translator::valueOf(const Constant &constant) {
   return made;
 }
 
+using Sizes = std::map<const Body *, size_t>;
+
+/// The fewest nodes that a run of `body` visits, or else just over the limit.
+static size_t leastVisits(const Model &model, const Body &body, Sizes &known,
+                          unsigned depth = 0) {
+  if (!known.try_emplace(&body, 0).second || depth > mostDepth)
+    return known[&body];
+  size_t visits = body.nodes.size();
+  for (const Node &node : body.nodes) {
+    // In these domains, a rule may stand in for the function.
+    if (node.domain.empty() || node.domain == "com.microsoft")
+      continue;
+    const auto function =
+        model.functions.find({node.domain, node.type, node.overload});
+    if (function != model.functions.end())
+      visits += leastVisits(model, function->second, known, depth + 1);
+  }
+  return known[&body] = std::min(visits, mostVisits + 1);
+}
+
 Values Translator::run(const Body &body, const Values &inputs, Scope scope) {
   const llvm::scope_exit leave([&] { --depth; });
   if (++depth > mostDepth)
     throw Invalid{{path},
                   "functions and subgraphs nest more than 64 deep; a function "
                   "must not call itself"};
+  if (Sizes known; depth == 1 && leastVisits(model, body, known) > mostVisits)
+    throw Invalid{{path}, tooManyNodes};
   // Even an empty body takes time.
   visited += body.nodes.empty();
   for (const auto [index, input] : llvm::enumerate(body.inputs))
@@ -186,8 +211,7 @@ void Translator::skip(Op &op, const Unmodelled &reason) {
 void Translator::visit(const Node &node, Scope &scope) {
   Op op(*this, node, scope);
   if (++visited > mostVisits)
-    op.reject("the model passes 1,000,000 nodes once its functions and loops "
-              "are expanded");
+    op.reject(tooManyNodes);
   try {
     dispatch(op);
   } catch (const Unmodelled &reason) {

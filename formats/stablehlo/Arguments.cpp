@@ -1,14 +1,12 @@
 #include "formats/stablehlo/Arguments.h"
 
+#include "formats/Functions.h"
 #include "formats/stablehlo/Lexer.h"
-#include "support/ArgumentList.h"
 #include "support/Suggest.h"
 
 #include "llvm/Support/MathExtras.h"
 
 namespace perf::stablehlo {
-
-static constexpr StringRef kindNames[] = {"activation", "parameter", "cache"};
 
 /// For each argument, its sizes as JAX was given them, such as "b" or "8*h+1".
 /// They survive only in the messages of its assertions.
@@ -92,15 +90,6 @@ static Lexer valueOf(StringRef dictionary, StringRef key) {
   return lexer;
 }
 
-static llvm::Error setKind(Input &input, StringRef word, const SourceLoc &loc) {
-  const auto *found = llvm::find(kindNames, word.lower());
-  if (found == std::end(kindNames))
-    return makeError(loc,
-                     "'" + word + "' is no kind; " + suggest(word, kindNames));
-  input.kind = TensorKind(found - kindNames);
-  return llvm::Error::success();
-}
-
 llvm::Expected<std::vector<Input>> bindArguments(const Module &module,
                                                  const Function &entry,
                                                  const ImportOptions &options) {
@@ -133,25 +122,20 @@ llvm::Expected<std::vector<Input>> bindArguments(const Module &module,
                                   " is too large for its type");
     }
     if (Lexer kind = valueOf(argument.attributes, "perf.kind");
-        kind.accept("#perf.kind") && kind.accept("<"))
-      if (llvm::Error error = setKind(input, kind.peek(), loc))
-        return error;
+        kind.accept("#perf.kind") && kind.accept("<")) {
+      input.kind = kindNamed(kind.peek());
+      if (!input.kind)
+        return makeError(loc, "'" + kind.peek() + "' is no kind; " +
+                                  suggest(kind.peek(), kindNames));
+    }
   }
 
-  for (const StringRef setting : options.kinds) {
-    auto [name, word] = setting.split('=');
-    name = name.trim().ltrim('%');
-    size_t number = 0;
-    if (!name.consume_front_insensitive("arg") || name.getAsInteger(10, number))
-      return makeError({"--kind"}, "expected an argument and a kind, as in "
-                                   "'arg3=cache', found '" +
-                                       setting + "'");
-    if (number >= inputs.size())
-      return makeError({"--kind"}, "'" + entry.name + "' has " +
-                                       llvm::Twine(inputs.size()) +
-                                       " arguments, numbered from 0");
-    if (llvm::Error error = setKind(inputs[number], word.trim(), {"--kind"}))
-      return error;
+  for (const StringRef text : options.kinds) {
+    llvm::Expected<KindSetting> setting =
+        parseKindSetting(text, entry.name, inputs.size());
+    if (!setting)
+      return makeError({"--kind"}, toString(setting.takeError()));
+    inputs[setting->argument].kind = setting->kind;
   }
   return inputs;
 }
@@ -159,28 +143,18 @@ llvm::Expected<std::vector<Input>> bindArguments(const Module &module,
 std::string inferKinds(const Translator &trial, std::vector<Input> &inputs) {
   const bool hasMatrix = llvm::any_of(
       inputs, [](const Input &input) { return input.shape.size() > 1; });
-  std::array<std::vector<unsigned>, 3> byKind;
+  InferredKinds byKind;
   for (const auto [number, input, use] : llvm::enumerate(inputs, trial.uses)) {
     if (input.kind)
       continue;
-    const bool isNumeric =
-        input.type.kind != ElementType::Integer ||
-        (trial.hasIntegerContraction && input.type.bits == 32);
-    const bool isBias = hasMatrix && isNumeric && !input.shape.empty() &&
-                        (input.shape.size() == 1 || use.isBroadcast);
-    input.kind = use.kind.value_or(isBias ? TensorKind::Parameter
-                                          : TensorKind::Activation);
+    const UntoldArgument untold{
+        !input.shape.empty() && (input.shape.size() == 1 || use.isBroadcast),
+        input.type.kind != ElementType::Integer, input.type.bits == 32};
+    input.kind = use.kind.value_or(
+        defaultKind(untold, hasMatrix, trial.hasIntegerContraction));
     byKind[unsigned(*input.kind)].push_back(number);
   }
-  std::vector<std::string> parts;
-  for (const auto [kind, numbers] : llvm::zip(kindNames, byKind))
-    if (!numbers.empty())
-      parts.push_back(listArguments(numbers) + " as " + kind.str());
-  // A workload's one input is no guess worth a reader's time.
-  if (parts.empty() || (parts.size() == 1 && byKind.front().size() == 1))
-    return "";
-  return "Kinds of arguments were inferred from their use: " +
-         llvm::join(parts, "; ") + ".";
+  return describeKinds(byKind);
 }
 
 } // namespace perf::stablehlo

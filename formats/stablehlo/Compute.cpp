@@ -1,5 +1,6 @@
 // Contractions, reductions, windows and sorting.
 
+#include "formats/Functions.h"
 #include "formats/stablehlo/Lexer.h"
 #include "formats/stablehlo/Translator.h"
 
@@ -78,7 +79,7 @@ static Values dot(const Step &step) {
   const bool isMatrixTimesVector = ranks[0] > 1 && ranks[1] == 1;
   return product(
       step, std::move(result),
-      right.isComputed || (isMatrixTimesVector && !left.isComputed) ? 0 : 1);
+      weightFactor(left.isComputed, right.isComputed, isMatrixTimesVector));
 }
 
 /// Rows that are shared among a stack of matrices.

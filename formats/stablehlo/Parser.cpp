@@ -405,6 +405,11 @@ private:
     if (!op.name.contains('.') &&
         !llvm::is_contained<StringRef>({"module", "call", "return"}, op.name))
       return expected("an op");
+    constexpr unsigned mostWritten = 2'000'000;
+    if (++statements > mostWritten)
+      return fail(op.name, "the file passes the limit of " +
+                               llvm::Twine(mostWritten) +
+                               " ops; cost a part of it");
     lexer.take();
     if (op.name == "func.func")
       return readFunction(isGeneric);
@@ -445,7 +450,7 @@ private:
   /// For each name, its first value and how many it has.
   llvm::StringMap<std::pair<unsigned, unsigned>> visible;
   std::vector<StringRef> defined;
-  unsigned values = 0, nesting = 0, loops = 0;
+  unsigned values = 0, nesting = 0, loops = 0, statements = 0;
 };
 } // namespace
 

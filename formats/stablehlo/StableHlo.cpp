@@ -1,8 +1,8 @@
 #include "formats/stablehlo/StableHlo.h"
 
+#include "formats/Functions.h"
 #include "formats/stablehlo/Arguments.h"
 #include "formats/stablehlo/Lexer.h"
-#include "support/Suggest.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -49,37 +49,22 @@ static void findCallees(const Region &region, llvm::StringSet<> &called) {
 /// `assumption` says if there was a choice.
 static llvm::Expected<const Function *>
 findEntry(const Module &module, StringRef name, std::string &assumption) {
-  std::vector<StringRef> names;
   llvm::StringSet<> called;
-  for (const Function &function : module.functions) {
-    names.push_back(function.name);
+  for (const Function &function : module.functions)
     findCallees(function.body, called);
-  }
-  if (names.empty())
-    return makeError({module.path}, "there is no workload here; expected a "
-                                    "func.func with a body");
-  if (const Function *named = module.find(name))
-    return named;
-  if (!name.empty())
-    return makeError({module.path}, "no function is named '" + name + "'; " +
-                                        suggest(name, names));
-  const auto prefer = [&](llvm::function_ref<bool(StringRef)> test) {
-    if (llvm::any_of(names, test))
-      llvm::erase_if(names, [&](StringRef each) { return !test(each); });
-  };
-  prefer([&](StringRef each) { return !called.contains(each); });
-  prefer([&](StringRef each) { return module.find(each)->isPublic; });
-  const bool isPlain = names.size() == 1;
-  for (const StringRef usual : {"main", "forward"})
-    prefer([&](StringRef each) { return each == usual; });
-  if (names.size() > 1)
-    return makeError(module.locate(names[1]), "the workload could be " +
-                                                  quotedList(names) +
-                                                  "; choose one with --entry");
-  if (!isPlain)
-    assumption = "The workload is the function '" + names[0].str() +
-                 "'; those that it does not call are left out.";
-  return module.find(names[0]);
+  std::vector<EntryCandidate> candidates;
+  candidates.reserve(module.functions.size());
+  for (const Function &function : module.functions)
+    candidates.push_back(
+        {function.name, called.contains(function.name), function.isPublic});
+  const EntryChoice choice = chooseEntry(candidates, name);
+  if (!choice.function)
+    return makeError({module.path}, choice.fault);
+  const Function &function = module.functions[*choice.function];
+  if (!choice.fault.empty())
+    return makeError(module.locate(function.name), choice.fault);
+  assumption = choice.assumption;
+  return &function;
 }
 
 /// An input that has no kind yet is an activation.

@@ -31,12 +31,40 @@ Values applyRule(const Rule &rule, Step step) {
   return rule.apply(step);
 }
 
+static constexpr unsigned deepest = 200;
+/// An op and its result are a step each.
+static constexpr uint64_t mostOps = 1'000'000, mostSteps = 2 * mostOps;
+
+using Sizes = llvm::DenseMap<const Function *, uint64_t>;
+
+/// The fewest steps that a call of `function` takes, or else just over the
+/// limit.
+static uint64_t leastSteps(const Module &module, const Function &function,
+                           Sizes &known, unsigned depth = 0) {
+  if (!known.try_emplace(&function, 0).second || depth > deepest)
+    return known[&function];
+  uint64_t steps = function.values + function.body.ops.size() - 1;
+  for (const Op &op : function.body.ops)
+    if (shortName(op.name) == "call")
+      if (const Function *callee = module.find(op.word({"callee", "@"})))
+        steps += leastSteps(module, *callee, known, depth + 1);
+  return known[&function] = std::min(steps, mostSteps + 1);
+}
+
+static void refuseSize(graph::Builder &builder) {
+  builder.fail("the workload has more than " + llvm::Twine(mostOps) +
+               " ops once its calls are inlined; cost a part of it");
+}
+
 bool Translator::isRunning(const Function &function) const {
   return llvm::is_contained(running, &function);
 }
 
 Values Translator::call(const Function &function, ArrayRef<Value> arguments,
                         std::string scope) {
+  if (Sizes known;
+      running.empty() && leastSteps(module, function, known) > mostSteps)
+    refuseSize(builder);
   Frame own{Values(function.values), std::move(scope)};
   steps += function.values;
   Frame *caller = std::exchange(frame, &own);
@@ -55,9 +83,6 @@ Values Translator::run(const Step &step, const Region &region,
 }
 
 Values Translator::run(const Region &region, ArrayRef<Value> arguments) {
-  constexpr unsigned deepest = 200;
-  // An op and its result are a step each.
-  constexpr uint64_t mostOps = 1'000'000;
   if (region.arguments.size() != arguments.size())
     builder.fail("a body that takes " + llvm::Twine(region.arguments.size()) +
                  " arguments is given " + llvm::Twine(arguments.size()));
@@ -80,9 +105,8 @@ Values Translator::run(const Region &region, ArrayRef<Value> arguments) {
     if (&op == &region.ops.back())
       break;
     builder.at(module.locate(op.name), nameOf(op));
-    if (++steps > 2 * mostOps)
-      builder.fail("the workload has more than " + llvm::Twine(mostOps) +
-                   " ops once its calls are inlined; cost a part of it");
+    if (++steps > mostSteps)
+      refuseSize(builder);
     const Step step{*this, builder, op, shortName(op.name), values};
     const Rule *rule = findRule(op.name);
     Values results =

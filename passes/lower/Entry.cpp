@@ -1,7 +1,7 @@
 #include "passes/lower/Entry.h"
 
 #include "dialects/Convert.h"
-#include "support/Suggest.h"
+#include "formats/Functions.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Transforms/Inliner.h"
@@ -14,6 +14,10 @@ namespace perf::lowering {
 
 /// Marks source ops while they are cloned. None of them survives the pass.
 static constexpr StringLiteral numberAttrName = "perf.source";
+
+/// Each call that is inlined nests its ops' locations one deeper, and MLIR
+/// walks those by recursion.
+static constexpr unsigned maxCallDepth = 200;
 
 static constexpr StringLiteral countAttrName = ir::PerfDialect::countAttrName;
 
@@ -37,67 +41,34 @@ void setOrigin(Operation *op, int64_t number, int64_t count) {
     op->setAttr(countAttrName, builder.getI64IntegerAttr(count));
 }
 
-static SmallVector<StringRef> namesOf(ArrayRef<func::FuncOp> functions) {
-  return llvm::map_to_vector(
-      functions, [](func::FuncOp function) { return function.getSymName(); });
-}
-
-/// Keeps the functions that pass `test`, unless none does.
-static void prefer(SmallVector<func::FuncOp> &functions,
-                   function_ref<bool(func::FuncOp)> test) {
-  if (llvm::any_of(functions, test))
-    llvm::erase_if(functions, [&](func::FuncOp each) { return !test(each); });
-}
-
-static FailureOr<func::FuncOp> chooseEntry(ModuleOp module, StringRef name,
-                                           Assumptions &assumptions) {
+FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name,
+                                  Assumptions &assumptions) {
+  llvm::StringSet<> called;
+  module.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
   SmallVector<func::FuncOp> functions;
   module.walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
     if (!function.isExternal())
       functions.push_back(function);
     return WalkResult::skip();
   });
-  if (functions.empty())
-    return emitError(module.getLoc())
-           << "there is no workload here; expected a func.func with a body";
-  if (!name.empty()) {
-    for (func::FuncOp function : functions)
-      if (function.getSymName() == name)
-        return function;
-    return emitError(module.getLoc())
-           << "no function is named '" << name << "'; "
-           << suggest(name, namesOf(functions));
-  }
-
-  llvm::StringSet<> called;
-  module.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
-  prefer(functions, [&](func::FuncOp each) {
-    return !called.contains(each.getSymName());
-  });
-  prefer(functions, [](func::FuncOp each) { return each.isPublic(); });
-  if (functions.size() == 1)
-    return functions.front();
-  for (const StringRef usual : {"main", "forward"})
-    prefer(functions,
-           [&](func::FuncOp each) { return each.getSymName() == usual; });
-  if (functions.size() > 1)
-    return emitError(functions[1].getLoc())
-           << "the workload could be " << quotedList(namesOf(functions))
-           << "; choose one with --entry";
-  assumptions.push_back(("The workload is the function '" +
-                         functions.front().getSymName() +
-                         "'; those that it does not call are left out.")
-                            .str());
-  return functions.front();
-}
-
-FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name,
-                                  Assumptions &assumptions) {
-  FailureOr<func::FuncOp> entry = chooseEntry(module, name, assumptions);
-  if (succeeded(entry) && !entry->getBody().hasOneBlock())
-    return emitError(entry->getLoc())
-           << "'" << entry->getSymName()
+  const auto candidates =
+      llvm::map_to_vector(functions, [&](func::FuncOp each) {
+        return EntryCandidate{each.getSymName(),
+                              called.contains(each.getSymName()),
+                              each.isPublic()};
+      });
+  const EntryChoice choice = chooseEntry(candidates, name);
+  if (!choice.function)
+    return emitError(module.getLoc()) << choice.fault;
+  func::FuncOp entry = functions[*choice.function];
+  if (!choice.fault.empty())
+    return emitError(entry.getLoc()) << choice.fault;
+  if (!entry.getBody().hasOneBlock())
+    return emitError(entry.getLoc())
+           << "'" << entry.getSymName()
            << "' branches between blocks; export it without control flow";
+  if (!choice.assumption.empty())
+    assumptions.push_back(choice.assumption);
   return entry;
 }
 
@@ -125,6 +96,10 @@ public:
 
   uint64_t inlinedSize(func::FuncOp function) const {
     return sizes.lookup(function);
+  }
+  /// The longest chain of calls from `function`.
+  unsigned depthOf(func::FuncOp function) const {
+    return depths.lookup(function);
   }
   /// Null if `op` is not a call that can be inlined.
   func::FuncOp inlinableCallee(Operation *op) {
@@ -175,14 +150,17 @@ private:
       }
       if (open.contains(callee))
         recursive.insert(callee);
-      const uint64_t size =
-          inlinableCallee(left.pop_back_val()) ? inlinedSize(callee) : 1;
-      sizes[function] = llvm::SaturatingAdd(inlinedSize(function), size);
+      const bool isInlined = inlinableCallee(left.pop_back_val()) != nullptr;
+      sizes[function] = llvm::SaturatingAdd<uint64_t>(
+          inlinedSize(function), isInlined ? inlinedSize(callee) : 1);
+      if (isInlined)
+        depths[function] = std::max(depthOf(function), depthOf(callee) + 1);
     }
   }
 
   SymbolTableCollection symbols;
   DenseMap<Operation *, uint64_t> sizes;
+  DenseMap<Operation *, unsigned> depths;
   DenseSet<Operation *> recursive;
 };
 
@@ -246,6 +224,10 @@ LogicalResult flatten(ModuleOp module, func::FuncOp entry) {
     return emitError(entry.getLoc())
            << "'" << entry.getSymName() << "' has more than " << maxInlinedOps
            << " ops once its calls are inlined; cost a part of it";
+  if (calls.depthOf(entry) > maxCallDepth)
+    return emitError(entry.getLoc())
+           << "the calls of '" << entry.getSymName() << "' are nested over "
+           << maxCallDepth << " deep; flatten the program";
 
   Builder builder(module);
   for (const auto [number, op] : llvm::enumerate(ir::sourceOps(module)))

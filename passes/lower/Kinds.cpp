@@ -1,10 +1,9 @@
 #include "passes/lower/Kinds.h"
 
 #include "dialects/Perf.h"
+#include "formats/Functions.h"
 #include "passes/lower/SourceNest.h"
 #include "passes/lower/Straight.h"
-#include "support/ArgumentList.h"
-#include "support/Suggest.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -13,37 +12,25 @@ using namespace mlir;
 
 namespace perf::lowering {
 
-using ir::Kind;
+using Kind = TensorKind;
 static constexpr StringLiteral kindAttrName = ir::PerfDialect::kindAttrName;
 
-static void setKind(func::FuncOp function, unsigned argument, Kind kind) {
-  function.setArgAttr(argument, kindAttrName,
-                      ir::KindAttr::get(function.getContext(), kind));
+static ir::KindAttr attributeOf(func::FuncOp function, Kind kind) {
+  return ir::KindAttr::get(function.getContext(),
+                           *ir::symbolizeKind(kindNames[unsigned(kind)]));
 }
 
 LogicalResult setKinds(func::FuncOp function, ArrayRef<std::string> settings) {
-  for (const StringRef setting : settings) {
-    const auto error = [&] {
-      return emitError(function.getLoc()) << "kind '" << setting << "': ";
-    };
-    auto [name, word] = setting.split('=');
-    name = name.trim();
-    word = word.trim();
-    name.consume_front("%");
-    unsigned number = 0;
-    if (!name.consume_front_insensitive("arg") ||
-        name.getAsInteger(10, number) || word.empty())
-      return error() << "expected an argument and a kind, as in 'arg3=cache'";
-    if (number >= function.getNumArguments())
-      return error() << "'" << function.getSymName() << "' has "
-                     << function.getNumArguments()
-                     << " arguments, numbered from 0";
+  for (const StringRef text : settings) {
+    llvm::Expected<KindSetting> setting = parseKindSetting(
+        text, function.getSymName(), function.getNumArguments());
+    if (!setting)
+      return emitError(function.getLoc()) << toString(setting.takeError());
+    const auto [number, kind] = *setting;
     if (!isa<TensorType, BaseMemRefType>(function.getArgumentTypes()[number]))
-      return error() << "arg" << number << " is not a tensor";
-    const std::optional<Kind> kind = ir::symbolizeKind(word.lower());
-    if (!kind)
-      return error() << suggest(word, {"activation", "parameter", "cache"});
-    setKind(function, number, *kind);
+      return emitError(function.getLoc())
+             << "kind '" << text << "': arg" << number << " is not a tensor";
+    function.setArgAttr(number, kindAttrName, attributeOf(function, kind));
   }
   return success();
 }
@@ -80,14 +67,11 @@ public:
   Kind kindOf(BlockArgument argument) const {
     if (const std::optional<Kind> kind = kinds[argument.getArgNumber()])
       return *kind;
-    // A vector among larger tensors is a bias or a scale, unless it holds
-    // tokens, positions or labels.
     const auto type = cast<ShapedType>(argument.getType());
     const Type element = type.getElementType();
-    const bool isNumeric =
-        isa<FloatType>(element) || (isQuantised && element.isInteger(32));
-    return hasMatrix && isNumeric && type.getRank() == 1 ? Kind::Parameter
-                                                         : Kind::Activation;
+    return defaultKind(
+        {type.getRank() == 1, isa<FloatType>(element), element.isInteger(32)},
+        hasMatrix, isQuantised);
   }
 
 private:
@@ -124,8 +108,8 @@ private:
       return std::nullopt;
     const bool isMatrixTimesVector =
         rows.anyCommon(kept) && nest.input(1).index.size() == 1;
-    return second.isComputed || (isMatrixTimesVector && !first.isComputed) ? 0
-                                                                           : 1;
+    return weightFactor(first.isComputed, second.isComputed,
+                        isMatrixTimesVector);
   }
 
   void visitNest(Operation *op, const SourceNest &nest) {
@@ -226,7 +210,7 @@ private:
 
 void inferKinds(func::FuncOp function, Assumptions &assumptions) {
   const KindInference inference(function);
-  std::array<std::vector<unsigned>, 3> byKind;
+  InferredKinds byKind;
   SmallVector<DictionaryAttr> attributes;
   function.getAllArgAttrs(attributes);
   for (auto [argument, dictionary] :
@@ -237,21 +221,12 @@ void inferKinds(func::FuncOp function, Assumptions &assumptions) {
       continue;
     const Kind kind = inference.kindOf(argument);
     byKind[unsigned(kind)].push_back(argument.getArgNumber());
-    list.set(kindAttrName, ir::KindAttr::get(function.getContext(), kind));
+    list.set(kindAttrName, attributeOf(function, kind));
     dictionary = list.getDictionary(function.getContext());
   }
   function.setAllArgAttrs(attributes);
-
-  std::vector<std::string> parts;
-  for (const auto [kind, numbers] : llvm::enumerate(byKind))
-    if (!numbers.empty())
-      parts.push_back(listArguments(numbers) + " as " +
-                      ir::stringifyKind(Kind(kind)).str());
-  // A workload's one input is no guess worth a reader's time.
-  const size_t inputs = byKind[unsigned(Kind::Activation)].size();
-  if (parts.size() > 1 || (parts.size() == 1 && inputs != 1))
-    assumptions.push_back("Kinds of arguments were inferred from their use: " +
-                          llvm::join(parts, "; ") + ".");
+  if (std::string sentence = describeKinds(byKind); !sentence.empty())
+    assumptions.push_back(std::move(sentence));
 }
 
 } // namespace perf::lowering

@@ -52,17 +52,21 @@ LogicalResult setPrecision(ModuleOp module, ArrayRef<std::string> entries) {
   return success();
 }
 
+/// An importer's reason may be a whole sentence already.
+static std::string whyUnmodelled(ir::OpaqueOp op) {
+  if (op.getReason().contains("not modelled"))
+    return op.getReason().str();
+  return (op.getLabel() + " is not modelled: " + op.getReason()).str();
+}
+
 void warnOfUnmodelled(ModuleOp module) {
   llvm::MapVector<StringRef, std::pair<ir::OpaqueOp, unsigned>> kinds;
   module.walk([&](ir::OpaqueOp op) {
     ++kinds.try_emplace(op.getReason(), op, 0).first->second.second;
   });
-  for (auto &[reason, ops] : kinds) {
-    auto &[first, count] = ops;
+  for (auto &[first, count] : llvm::make_second_range(kinds)) {
     InFlightDiagnostic warning = emitWarning(first.getLoc());
-    if (!reason.contains("not modelled"))
-      warning << first.getLabel() << " is not modelled: ";
-    warning << reason;
+    warning << whyUnmodelled(first);
     if (count > 1)
       warning << " (" << count << " ops)";
     warning << "; the totals leave it out";
@@ -74,8 +78,7 @@ LogicalResult requireModelled(ModuleOp module) {
   module.walk([&](ir::OpaqueOp op) {
     if (reasons.insert(op.getReason()).second)
       emitError(op.getLoc())
-          << op.getLabel() << " is not modelled: " << op.getReason()
-          << "; without --strict, the totals leave it out";
+          << whyUnmodelled(op) << "; without --strict, the totals leave it out";
   });
   return success(reasons.empty());
 }
