@@ -81,17 +81,9 @@ bench: build $(PEERS)/installed
 	$(PYTHON) test/bench/peers/compare.py --bin=build/bin --python=$(PEERS)/bin/python \
 	  --timeloop=$(REFERENCE)/timeloop/mapper.jsonl
 
-accuracy: build
-	build/bin/perf-validate loop-nest $(REFERENCE)/timeloop/dense.jsonl
-	build/bin/perf-validate mapper $(REFERENCE)/timeloop/mapper.jsonl
-	build/bin/perf-validate sparse $(REFERENCE)/timeloop/sparse.jsonl
-	build/bin/perf-validate systolic $(REFERENCE)/scalesim/cases.csv
-	$(PYTHON) scripts/gpu_profiles.py shapes devices
-	$(PYTHON) scripts/gpu_runs.py models devices
-	$(PYTHON) scripts/edge_accuracy.py $(REFERENCE)/edge/edge.csv model three device
-	$(PYTHON) scripts/collective_accuracy.py $(REFERENCE)/system/collectives.csv
-	$(PYTHON) scripts/training_accuracy.py $(REFERENCE)/system/training.csv
-	$(PYTHON) scripts/serving_accuracy.py $(REFERENCE)/system/serving.csv
+accuracy: build/build.ninja
+	cmake --build --preset default --target perf-validate
+	$(PYTHON) -m scripts.accuracy update --reference=$(REFERENCE)
 
 clean:
 	rm -rf build

@@ -3,7 +3,7 @@ name: "deepbench"
 description: "cuBLAS and cuDNN in a long loop, as DeepBench times them"
 software: "cuDNN 7.6, CUDA 10.1"
 date: "2026-12-25"
-command: "scripts/gpu_profiles.py refit"
+command: "python3 -m scripts.accuracy refit gpu-kernels"
 tf32: false
 quantises_inputs: false
 shared_heads: 1024

@@ -3,7 +3,7 @@ name: "eager-rocm"
 description: "Eager PyTorch on AMD GPUs, for whole models"
 software: "PyTorch 2.4.1, ROCm"
 date: "2026-12-25"
-command: "scripts/gpu_runs.py refit"
+command: "python3 -m scripts.accuracy refit gpu-runs"
 tf32: false
 quantises_inputs: false
 shared_heads: 1024

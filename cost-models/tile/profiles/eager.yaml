@@ -3,7 +3,7 @@ name: "eager"
 description: "Eager PyTorch on NVIDIA GPUs, for whole models"
 software: "PyTorch 2.1 and later, CUDA 12"
 date: "2026-12-25"
-command: "scripts/gpu_runs.py refit"
+command: "python3 -m scripts.accuracy refit gpu-runs"
 tf32: false
 quantises_inputs: false
 shared_heads: 1024

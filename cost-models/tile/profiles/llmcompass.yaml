@@ -3,7 +3,7 @@ name: "llmcompass"
 description: "A call and a synchronise, as LLMCompass times them"
 software: "LLMCompass 2e015fd"
 date: "2026-12-25"
-command: "scripts/gpu_profiles.py refit"
+command: "python3 -m scripts.accuracy refit gpu-kernels"
 tf32: false
 quantises_inputs: false
 shared_heads: 1024

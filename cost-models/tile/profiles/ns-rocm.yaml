@@ -3,7 +3,7 @@ name: "ns-rocm"
 description: "Eager PyTorch on AMD GPUs, one call at a time"
 software: "PyTorch 2.4.1, ROCm"
 date: "2026-12-25"
-command: "scripts/gpu_profiles.py refit"
+command: "python3 -m scripts.accuracy refit gpu-kernels"
 tf32: false
 quantises_inputs: false
 shared_heads: 1024

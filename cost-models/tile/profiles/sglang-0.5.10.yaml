@@ -3,7 +3,7 @@ name: "sglang-0.5.10"
 description: "SGLang layers in a CUDA graph"
 software: "SGLang 0.5.10"
 date: "2026-12-25"
-command: "scripts/gpu_profiles.py refit"
+command: "python3 -m scripts.accuracy refit gpu-kernels"
 tf32: false
 quantises_inputs: true
 shared_heads: 1024

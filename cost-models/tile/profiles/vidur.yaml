@@ -3,7 +3,7 @@ name: "vidur"
 description: "Kernel times from the profiler, as Vidur records them"
 software: "Vidur 7d47513"
 date: "2026-12-25"
-command: "scripts/gpu_profiles.py refit"
+command: "python3 -m scripts.accuracy refit gpu-kernels"
 tf32: false
 quantises_inputs: false
 shared_heads: 1024

@@ -3,7 +3,7 @@ name: "vllm-0.22.0"
 description: "vLLM layers in a CUDA graph"
 software: "vLLM 0.22.0"
 date: "2026-12-25"
-command: "scripts/gpu_profiles.py refit"
+command: "python3 -m scripts.accuracy refit gpu-kernels"
 tf32: false
 quantises_inputs: true
 shared_heads: 1024

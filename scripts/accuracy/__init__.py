@@ -1,0 +1,4 @@
+"""Measures every model against published results, and writes docs/accuracy.md.
+
+perf-validate does all the fitting and predicting, as it would for a user.
+"""
