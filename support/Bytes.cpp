@@ -17,6 +17,9 @@ namespace perf {
 
 using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
 
+/// A file is mapped, but a pipe is kept in memory.
+static constexpr uint64_t maxPipeBytes = 512U << 20;
+
 static Error cannotRead(StringRef name, std::error_code cause) {
   return makeError({name.str()}, "cannot read: " + cause.message());
 }
@@ -41,6 +44,9 @@ static Expected<Buffer> readStream(fs::file_t file, StringRef name,
     size += *count;
     if (size > maxBytes)
       return tooLarge(name, maxBytes);
+    if (size > maxPipeBytes)
+      return makeError({name.str()}, "this is over the limit of 512 MiB for a "
+                                     "pipe; save it, and give the file");
     pieces.emplace_back(piece.data(), *count);
   }
   auto buffer = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(size, name);

@@ -13,7 +13,7 @@ namespace perf {
 
 /// Maps a file or reads a pipe, and notes it as an input. "-" is standard
 /// input. Fails at once on a file of more than `maxBytes`, and on a pipe as
-/// soon as it has given that many. A device such as /dev/zero may give 1 MiB.
+/// soon as it has given that many, or 512 MiB. A device may give 1 MiB.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readBytes(llvm::StringRef path, uint64_t maxBytes = 1U << 30);
 

@@ -290,7 +290,7 @@ static StringRef findSlip(StringRef line) {
   return line.count(": ") > 1 ? "put quotes around text that has a ':'" : "";
 }
 
-/// yaml-cpp notices a line with no key only at the next one.
+/// yaml-cpp notices a line with no key, or a bad "\U", only at the next one.
 static LocatedError syntaxError(StringRef text, SourceLoc loc,
                                 StringRef cause) {
   StringRef before, line;
@@ -299,8 +299,9 @@ static LocatedError syntaxError(StringRef text, SourceLoc loc,
     std::tie(line, text) = text.split('\n');
   }
   StringRef fix = findSlip(line);
-  if (fix.empty() && cause == YAML::ErrorMsg::MAP_VALUE &&
-      !findSlip(before).empty()) {
+  if (fix.empty() && !findSlip(before).empty() &&
+      (cause == YAML::ErrorMsg::MAP_VALUE ||
+       cause == YAML::ErrorMsg::INVALID_HEX)) {
     fix = findSlip(before);
     loc = {loc.file, loc.line - 1, unsigned(before.find_first_not_of(' ') + 1)};
   }

@@ -1,7 +1,7 @@
 #include "formats/data/DataFile.h"
 
+#include "support/Bytes.h"
 #include "support/Files.h"
-#include "support/Inputs.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
@@ -84,11 +84,9 @@ llvm::Expected<sparse::Nonzeros> readDataFile(const std::string &path) {
   if (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path))
     return makeError({path}, "expected a .npy or Matrix Market file, found a "
                              "folder, a pipe or a device");
-  noteInput(path);
-  const auto file = llvm::MemoryBuffer::getFile(
-      path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  auto file = readBytes(path, std::numeric_limits<uint64_t>::max());
   if (!file)
-    return makeError({path}, "cannot be read: " + file.getError().message());
+    return file.takeError();
   const StringRef bytes = (*file)->getBuffer();
   if (bytes.starts_with(npyMagic))
     return parseNpy(bytes, path);

@@ -3,9 +3,8 @@
 #include "cost-models/graph/Builder.h"
 #include "cost-models/graph/Precision.h"
 #include "cost-models/graph/Recognize.h"
+#include "formats/WorkloadFile.h"
 #include "formats/models/Models.h"
-#include "formats/onnx/Onnx.h"
-#include "support/Files.h"
 #include "support/Suggest.h"
 #include "tools/perf-validate/Names.h"
 
@@ -229,16 +228,10 @@ static Expected<Graph> buildLayers(ArrayRef<CsvRow> rows,
 /// As perf-opt reads it, for the formats that need no MLIR.
 static Expected<Graph> importFile(const std::string &path,
                                   const ImportOptions &options) {
-  auto bytes = llvm::MemoryBuffer::getFile(path);
+  auto bytes = loadWorkloadFile(path);
   if (!bytes)
-    return makeError({path}, "cannot be read: " + bytes.getError().message());
-  SourceFile file{path, (*bytes)->getBuffer()};
-  std::string text;
-  if (!onnx::isModel(file)) {
-    if (Error error = decodeText(file.contents, path).moveInto(text))
-      return error;
-    file.contents = text;
-  }
+    return bytes.takeError();
+  const SourceFile file{path, (*bytes)->getBuffer()};
   Expected<std::optional<Imported>> imported = importWorkload(file, options);
   if (!imported)
     return imported.takeError();

@@ -3,11 +3,9 @@
 #include "arch-specs/GpuReader.h"
 #include "cost-models/Compose.h"
 #include "cost-models/tile/GpuDevice.h"
+#include "formats/WorkloadFile.h"
 #include "formats/torch/Host.h"
-#include "support/Bytes.h"
 #include "support/Csv.h"
-#include "support/Files.h"
-#include "support/Gzip.h"
 #include "support/QuantityText.h"
 #include "tools/perf-validate/Adapter.h"
 #include "tools/perf-validate/Stamp.h"
@@ -24,15 +22,10 @@ namespace perf::validate {
 static constexpr Seconds microsecond(1e-6);
 
 static Expected<torch::Trace> readTrace(const std::string &path) {
-  auto file = readBytes(path);
+  auto file = loadWorkloadFile(path);
   if (!file)
     return file.takeError();
-  const StringRef bytes = (*file)->getBuffer();
-  Expected<std::string> text =
-      isGzip(bytes) ? gunzip(bytes, path) : decodeText(bytes, path);
-  if (!text)
-    return text.takeError();
-  return torch::parseTrace({path, *text});
+  return torch::parseTrace({path, (*file)->getBuffer()});
 }
 
 /// The model's time for each op of `run`, with each kernel as it was launched.

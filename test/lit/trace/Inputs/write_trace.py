@@ -116,4 +116,5 @@ def main():
     print(",\n".join(json.dumps(event) for event in recorder.events) + "]}")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,16 +1,14 @@
-"""Gives each reader of YAML an input that is past one of its limits."""
+"""Specs, scenarios and sweeps that are past a limit."""
 
-import re
-import subprocess
-import sys
 from pathlib import Path
 
-MATMUL = f"{sys.argv[1]}/examples/matmul.mlir"
-SPEC = ["perf-opt", "--arch=x.yaml", "--describe"]
-SCENARIO = ["perf-opt", "--scenario=x.yaml"]
-PROFILE = ["perf-opt", MATMUL, "--arch=h100-sxm", "--profile=x.yaml"]
-SWEEP = ["perf-explore", "x.yaml"]
+MATMUL = Path(__file__).resolve().parents[4] / "examples/matmul.mlir"
+SPEC = "perf-opt --arch=x.yaml --describe"
+SCENARIO = "perf-opt --scenario=x.yaml"
+PROFILE = f"perf-opt {MATMUL} --arch=h100-sxm --profile=x.yaml"
+SWEEP = "perf-explore x.yaml"
 RUN = "format: 1\nworkload: gpt2-xl\nhardware: cluster/h100_sxm\n"
+LOAD = "serve:\n load: {input_tokens: 8, output_tokens: 8}\n"
 CHIPS = f"arch: simba\nworkloads: {MATMUL}\nvary:\n"
 
 
@@ -39,22 +37,15 @@ CASES = [
     (SCENARIO, RUN + "train: {pp: 10000000}", "pp 10000000 x vp 1 is more chunks"),
     (SCENARIO, RUN + "train: {dp: 10000, tp: 10000}", "10,000,000 devices"),
     (SCENARIO, RUN + "train: {micro_batch: 1e9}", "from 1 to 16777216"),
-    (SCENARIO, RUN + "serve:\n colocated:\n" + lines(" - m{}", 65), "64 further"),
+    (SCENARIO, RUN + LOAD + " colocated:\n" + lines(" - m{}", 65), "64 further"),
     (SWEEP, CHIPS + " clock: {from: 1 Hz, to: 9 GHz, step: 1 Hz}", "4096 values"),
     (SWEEP, CHIPS + lines(" k{}: [1]", 65), "more than 64 keys"),
 ]
 
 
-def errors_of(command):
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert result.returncode == 1, (command, result.stderr)
-    return result.stderr
-
-
-for command, text, message in CASES:
-    Path("x.yaml").write_text(text)
-    errors = errors_of(command)
-    assert re.match(rf"x\.yaml:\d+:\d+: error: .*{message}", errors), errors
-for command in (SPEC, SCENARIO, SWEEP):
-    endless = [word.replace("x.yaml", "/dev/zero") for word in command]
-    assert "/dev/zero: error: this file is over the limit" in errors_of(endless)
+def cases():
+    for command, text, message in CASES:
+        yield command, text, rf"^x\.yaml:\d+:\d+: error: .*{message}"
+    for command in (SPEC, SCENARIO, SWEEP):
+        endless = command.replace("x.yaml", "/dev/zero")
+        yield endless, "", "^/dev/zero: error: this file is over the limit"
