@@ -12,3 +12,5 @@ foreach(target PerfMapperHeaders PerfMapper)
   target_compile_options(${target} PRIVATE -Wno-psabi
                                            $<$<BOOL:${PERF_USE_AVX2}>:-mavx2>)
 endforeach()
+# It asks for a vectorised loop, which a sanitizer or -O1 prevents.
+set_property(SOURCE search/Lattice.cpp PROPERTY COMPILE_OPTIONS -Wno-pass-failed)

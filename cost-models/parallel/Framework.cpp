@@ -136,25 +136,25 @@ std::string writeFrameworks(ArrayRef<Framework> frameworks) {
   return text;
 }
 
-const Framework &nearestFramework(ArrayRef<Framework> frameworks,
-                                  StringRef name) {
+size_t sharedLetters(const Framework &framework, StringRef name) {
   const auto wordsOf = [](StringRef text) {
     llvm::SmallVector<StringRef> words;
     llvm::SplitString(text, words, " -_/\u00A0");
     return words;
   };
   const auto wanted = wordsOf(name);
-  // A word counts by its length, so that a name outweighs a year.
-  const auto likeness = [&](const Framework &framework) {
-    size_t letters = 0;
-    for (const StringRef word : wordsOf(framework.name))
-      if (llvm::any_of(wanted,
-                       [&](StringRef other) { return sameKey(word, other); }))
-        letters += word.size();
-    return letters;
-  };
+  size_t letters = 0;
+  for (const StringRef word : wordsOf(framework.name))
+    if (llvm::any_of(wanted,
+                     [&](StringRef other) { return sameKey(word, other); }))
+      letters += word.size();
+  return letters;
+}
+
+const Framework &nearestFramework(ArrayRef<Framework> frameworks,
+                                  StringRef name) {
   return *llvm::max_element(frameworks, [&](const auto &a, const auto &b) {
-    return likeness(a) < likeness(b);
+    return sharedLetters(a, name) < sharedLetters(b, name);
   });
 }
 

@@ -62,6 +62,10 @@ loadFrameworks(llvm::StringRef nameOrFile);
 /// Text that `loadFrameworks` reads back.
 std::string writeFrameworks(llvm::ArrayRef<Framework> frameworks);
 
+/// In the words that `name` has in common with its own. So a name outweighs a
+/// year.
+size_t sharedLetters(const Framework &framework, llvm::StringRef name);
+
 /// The one whose name has the most words in common with `name`, such as
 /// "Megatron-Bridge 27.02". The earlier wins a tie.
 const Framework &nearestFramework(llvm::ArrayRef<Framework> frameworks,

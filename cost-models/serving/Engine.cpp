@@ -102,7 +102,7 @@ ArrayRef<Engine> shippedEngines() {
   return engines;
 }
 
-static bool isCalled(const Engine &engine, StringRef name) {
+bool isCalled(const Engine &engine, StringRef name) {
   return sameKey(engine.name, name) ||
          llvm::any_of(engine.aliases,
                       [&](StringRef alias) { return sameKey(alias, name); });

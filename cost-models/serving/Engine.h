@@ -70,6 +70,9 @@ llvm::Expected<std::vector<Engine>> loadEngines(llvm::StringRef nameOrFile);
 /// Text that `loadEngines` reads back.
 std::string writeEngines(llvm::ArrayRef<Engine> engines);
 
+/// By its name or by an alias.
+bool isCalled(const Engine &engine, llvm::StringRef name);
+
 /// Of those called `name`, or else of those called as the first is, the latest
 /// that is not after `version`. What is not a version counts as the latest.
 const Engine &nearestEngine(llvm::ArrayRef<Engine> engines,

@@ -247,11 +247,12 @@ static Error addDetail(Outcome &outcome, const Trainer &trainer,
 static void explainProfile(std::vector<std::string> &assumptions,
                            const Framework &framework) {
   const std::string name = "profile '" + kernelProfile(framework) + "'";
-  const auto mention = llvm::find_if(
-      assumptions, [&](llvm::StringRef text) { return text.contains(name); });
+  const auto mention = llvm::find_if(assumptions, [&](llvm::StringRef text) {
+    return text.contains_insensitive(name);
+  });
   if (mention != assumptions.end())
     assumptions.insert(mention,
-                       "The " + name +
+                       "The " + llvm::StringRef(name).lower() +
                            " gives only the times of single kernels. The "
                            "constants of " +
                            framework.name + " carry them over to training.");

@@ -6,7 +6,7 @@ perf_rebuilt(
   SOURCES mapper/*.cpp explore/chips/*.cpp explore/search/*.cpp
           cost-models/Registry.cpp support/Files.cpp
   EXCEPT /constraints/
-  OPTIONS -O1 -gline-tables-only -fsanitize=thread -Wno-psabi
+  OPTIONS -O1 -gline-tables-only -fsanitize=thread -Wno-psabi -Wno-pass-failed
           $<$<BOOL:${PERF_USE_AVX2}>:-mavx2>)
 
 foreach(program search-tests perf-explore)

@@ -96,6 +96,9 @@ Expected<Run> Runs::read(const CsvInputs &row) {
     current.library = CollectiveLibrary::Vllm;
   else if (row.text("library").starts_with_insensitive("nccl"))
     current.library = CollectiveLibrary::Nccl;
+  else if (const StringRef own = libraryNames[unsigned(current.library)];
+           !row.is("library", own))
+    row.guess("library", own);
   return run;
 }
 

@@ -43,6 +43,22 @@ Expected<unsigned> CsvInputs::choice(StringRef name,
   return found ? found->asChoice(choices) : found.takeError();
 }
 
+StringRef CsvInputs::word(StringRef name, ArrayRef<StringRef> choices) const {
+  for (const StringRef each : choices)
+    if (is(name, each))
+      return each;
+  guess(name, choices.front());
+  return choices.front();
+}
+
+void CsvInputs::guess(StringRef name, StringRef taken) const {
+  if (guesses && has(name))
+    guesses->try_emplace(("the " + name + " '" + text(name) +
+                          "' is not known, and is taken as '" + taken + "'")
+                             .str(),
+                         llvm::cantFail(cell(name)).loc());
+}
+
 Error CsvInputs::readCounts(
     std::initializer_list<std::pair<StringRef, int64_t *>> counts,
     int64_t max) const {
@@ -145,13 +161,14 @@ Expected<Outcome> runCsvTable(StringRef path, const CsvKind &kind) {
   Outcome outcome;
   outcome.rows = table->size();
   outcome.warnings = findNearMisses(*table, known);
+  CsvInputs::Guesses guesses;
   // Each row has its outputs, and then its reason.
   const size_t stride = kind.outputs.size() + 1;
   std::vector<CsvValue> values(stride * table->size());
   for (const auto [index, row] : llvm::enumerate(table->rows())) {
     const auto written =
         llvm::MutableArrayRef(values).slice(index * stride, stride);
-    Expected<CsvPrediction> predicted = kind.predict({row, *inputs});
+    Expected<CsvPrediction> predicted = kind.predict({row, *inputs, &guesses});
     if (!predicted) {
       outcome.failures.push_back({row.loc(), reasonOf(predicted.takeError())});
       written.back() = outcome.failures.back().message;
@@ -169,6 +186,8 @@ Expected<Outcome> runCsvTable(StringRef path, const CsvKind &kind) {
       outcome.comparisons[first].interval = predicted->interval;
     llvm::move(predicted->values, written.begin());
   }
+  for (const auto &[message, loc] : guesses)
+    outcome.warnings.push_back({loc, message});
 
   auto columns = llvm::to_vector_of<StringRef>(kind.outputs);
   if (!outcome.failures.empty() || table->find("error"))

@@ -6,6 +6,7 @@
 #include "support/Csv.h"
 #include "tools/perf-validate/Adapter.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace perf::validate {
@@ -14,8 +15,13 @@ namespace perf::validate {
 /// measurements out of predictions.
 class CsvInputs {
 public:
-  CsvInputs(CsvRow row, const llvm::StringMap<unsigned> &columns)
-      : row(row), columns(columns) {}
+  /// Each warning, and the place where it was first due.
+  using Guesses =
+      llvm::MapVector<std::string, SourceLoc, llvm::StringMap<unsigned>>;
+
+  CsvInputs(CsvRow row, const llvm::StringMap<unsigned> &columns,
+            Guesses *guesses = nullptr)
+      : row(row), columns(columns), guesses(guesses) {}
 
   /// Whether the table has this column, and the row a value in it.
   bool has(llvm::StringRef name) const;
@@ -32,6 +38,16 @@ public:
          double max = std::numeric_limits<double>::max()) const;
   llvm::Expected<unsigned>
   choice(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices) const;
+  /// Whether the cell is `word`, as `choice` compares them.
+  bool is(llvm::StringRef name, llvm::StringRef word) const {
+    return sameColumn(text(name), word);
+  }
+  /// As `choice`, but an empty cell is the first of `choices`, and so is any
+  /// other word, with a warning.
+  llvm::StringRef word(llvm::StringRef name,
+                       llvm::ArrayRef<llvm::StringRef> choices) const;
+  /// Warns that a cell which is not empty was taken to mean `taken`.
+  void guess(llvm::StringRef name, llvm::StringRef taken) const;
   /// These two leave what the row does not give as it is.
   llvm::Error readCounts(
       std::initializer_list<std::pair<llvm::StringRef, int64_t *>> counts,
@@ -42,6 +58,7 @@ public:
 private:
   CsvRow row;
   const llvm::StringMap<unsigned> &columns;
+  Guesses *guesses;
 };
 
 struct CsvPrediction {

@@ -78,7 +78,8 @@ static Expected<Launch> readGemm(const CsvInputs &row, ElementType type) {
     gemm.firstTransposed = *layout >= 2;
     gemm.secondTransposed = *layout % 2 == 1;
   }
-  gemm.bias = row.text("op").equals_insensitive("linear");
+  gemm.bias =
+      row.word("op", {"matmul", "linear", "bmm", "mm", "gemm"}) == "linear";
   return gemm;
 }
 

@@ -44,6 +44,8 @@ static constexpr StringRef settings[] = {"engine",
                                          "request_log"};
 static constexpr StringRef outputs[] = {"ttft_ms", "tpot_ms", "e2e_ms",
                                         "output_tokens_per_s"};
+static constexpr StringRef loadNames[] = {"static_batch", "closed_loop",
+                                          "offline", "trace"};
 /// The most requests that are simulated for a row.
 static constexpr int64_t mostRequests = 100'000;
 /// The fewest measured rows that an engine is fitted to.
@@ -61,8 +63,8 @@ static Error readType(const CsvInputs &row, StringRef name,
 /// takes the earliest.
 static const Engine &engineOf(const CsvInputs &row,
                               llvm::ArrayRef<Engine> engines) {
-  const bool early = !row.has("engine_version") &&
-                     row.text("load").equals_insensitive("static_batch");
+  const bool early =
+      !row.has("engine_version") && row.is("load", "static_batch");
   return nearestEngine(engines, row.text("engine"),
                        early ? "0" : row.text("engine_version"));
 }
@@ -97,7 +99,7 @@ public:
     Deployment deployment;
     if (Error error = fill(row, engine, "", deployment.pool))
       return error;
-    if (row.text("mode").equals_insensitive("disaggregated")) {
+    if (row.word("mode", {"colocated", "disaggregated"}) != "colocated") {
       if (Error error =
               fill(row, engine, "prefill_", deployment.prefill.emplace()))
         return error;
@@ -129,7 +131,7 @@ public:
       sums[2] += weight * (own.lastToken - own.arrival).value;
       sums[3] += weight * request.outputTokens;
     }
-    const bool batch = row.text("load").equals_insensitive("static_batch");
+    const bool batch = row.is("load", "static_batch");
     return Figures{1e3 * sums[0] / all, 1e3 * sums[1] / all,
                    1e3 * (batch ? result->duration.value : sums[2] / all),
                    wave > 0 ? double(wave) * sums[3] / sums[2]
@@ -139,8 +141,7 @@ public:
 private:
   static Expected<Load> loadOf(const CsvInputs &row, const Engine &engine) {
     enum : uint8_t { Batch, Closed, Offline, Trace };
-    Expected<unsigned> kind =
-        row.choice("load", {"static_batch", "closed_loop", "offline", "trace"});
+    Expected<unsigned> kind = row.choice("load", loadNames);
     if (!kind)
       return kind.takeError();
     if (*kind == Trace)
@@ -347,8 +348,11 @@ Expected<Outcome> validateServing(const Request &request) {
     Expected<Figures> figures = runs.run(row, engine);
     if (!figures)
       return figures.takeError();
-    return CsvPrediction{{figures->begin(), figures->end()},
-                         {"under " + engine.name, row.text("load").lower()}};
+    if (!isCalled(engine, row.text("engine")))
+      row.guess("engine", engine.name);
+    return CsvPrediction{
+        {figures->begin(), figures->end()},
+        {"under " + engine.name, row.word("load", loadNames).str()}};
   };
   Expected<Outcome> outcome =
       runCsvTable(request.table, {required, settings, outputs, predict});

@@ -59,6 +59,19 @@ static Error readLayout(const CsvInputs &row, const Framework &framework,
   return row.readFlag("sequence_parallel", layout.sequenceParallel);
 }
 
+static void readOverlap(const CsvInputs &row, TrainingJob &job) {
+  llvm::SmallVector<StringRef> axes;
+  const std::string text = row.text("comm_overlap").lower();
+  llvm::SplitString(text, axes, " +,;/");
+  job.tensorOverlap = StringRef(text).contains("tp");
+  if (text == "none")
+    job.overlap = false;
+  else if (!llvm::all_of(axes, [](StringRef axis) {
+             return llvm::is_contained({"dp", "tp", "pp", "cp", "ep"}, axis);
+           }))
+    row.guess("comm_overlap", job.tensorOverlap ? "tp" : "");
+}
+
 /// Sets all of `job` but its layout, and the type that the model is stored in.
 static Error readSettings(const CsvInputs &row, TrainingJob &job,
                           ElementType &type) {
@@ -90,11 +103,9 @@ static Error readSettings(const CsvInputs &row, TrainingJob &job,
   if (type.bits < 16)
     job.matmulType = std::exchange(type, bf16);
 
-  const StringRef overlap = row.text("comm_overlap");
-  job.tensorOverlap = overlap.contains_insensitive("tp");
-  if (overlap.equals_insensitive("none"))
-    job.overlap = false;
-  if (row.has("lora") || row.text("task").equals_insensitive("lora")) {
+  readOverlap(row, job);
+  if (row.word("task", {"pretrain", "sft", "lora"}) == "lora" ||
+      row.has("lora")) {
     const StringRef lora = row.text("lora");
     if (lora.drop_until(llvm::isDigit)
             .take_while(llvm::isDigit)
@@ -248,7 +259,10 @@ visitMeasured(StringRef path, Runs &runs, ArrayRef<Framework> frameworks,
               llvm::function_ref<void(const Run &, const CsvInputs &)> visit) {
   llvm::SmallVector<StringRef> columns = inputColumns();
   llvm::append_range(columns, outputs);
+  Error misspelt = Error::success();
   const auto each = [&](const CsvInputs &row) -> Expected<CsvPrediction> {
+    if (!misspelt && row.has("outcome"))
+      misspelt = row.choice("outcome", {"ok", "oom"}).takeError();
     Expected<Run> run = runs.run(row, frameworks);
     if (!run)
       return run.takeError();
@@ -258,12 +272,13 @@ visitMeasured(StringRef path, Runs &runs, ArrayRef<Framework> frameworks,
     if (const auto peak =
             expectedToOptional(row.number("peak_memory_gib", 1e-9)))
       run->sample.peakMemory = Bytes(*peak * gib);
-    if (row.text("outcome").equals_insensitive("oom"))
+    if (row.is("outcome", "oom"))
       run->sample.exceeded = runs.capacityOf(*run);
     visit(*run, row);
     return CsvPrediction();
   };
-  return runCsvTable(path, {required, columns, {}, each}).takeError();
+  Error error = runCsvTable(path, {required, columns, {}, each}).takeError();
+  return joinErrors(std::move(error), std::move(misspelt));
 }
 
 /// Fits each of `frameworks` that has enough rows, and gives those.
@@ -335,6 +350,8 @@ Expected<Outcome> validateTraining(const Request &request) {
     if (!run)
       return run.takeError();
     const TrainingResult &result = run->result;
+    if (sharedLetters(*run->framework, row.text("framework")) == 0)
+      row.guess("framework", run->framework->name);
     return CsvPrediction{
         {result.step.value, result.peakMemory.value / gib,
          result.fits() ? "ok" : "oom"},
