@@ -66,9 +66,7 @@ private:
     prefix = std::move(keyPrefix);
   }
   void put(StringRef key, const std::string &value);
-  void put(StringRef key, double value, Measure measure) {
-    put(key, exactText({value, measure}));
-  }
+  void put(StringRef key, double value, Measure measure);
   void putRate(StringRef key, std::optional<double> rate);
   void putLeakage();
   void putAll(ArrayRef<DescribedKey> keys);
@@ -107,6 +105,15 @@ void Describer::putLine(const std::string &line, const Provenance *source) {
 
 void Describer::put(StringRef key, const std::string &value) {
   putLine(key.str() + ": " + value, sourceOf(key));
+}
+
+/// A figure that a spec may not give is a comment, and is derived again.
+void Describer::put(StringRef key, double value, Measure measure) {
+  const bool isTooLarge = (measure == Measure::Area && value > maxGivenArea) ||
+                          (measure == Measure::Power && value > maxGivenPower);
+  putLine((isTooLarge ? "# " : "") + key.str() + ": " +
+              exactText({value, measure}),
+          sourceOf(key));
 }
 
 void Describer::putRate(StringRef key, std::optional<double> rate) {

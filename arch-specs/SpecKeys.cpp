@@ -26,7 +26,7 @@ static ValueType choice(std::vector<StringRef> words) {
 }
 
 static ValueType areaType() {
-  return quantity(Measure::Area, 0, 1e6, "at most 1000000 mm2");
+  return quantity(Measure::Area, 0, maxGivenArea, "at most 1000000 mm2");
 }
 
 static ValueType energyType() {
@@ -38,7 +38,7 @@ static ValueType perSizeType() {
 }
 
 static ValueType powerType() {
-  return quantity(Measure::Power, 0, 1e6, "at most 1 MW");
+  return quantity(Measure::Power, 0, maxGivenPower, "at most 1 MW");
 }
 
 static ValueType sizeType() {

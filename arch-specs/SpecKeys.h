@@ -13,6 +13,9 @@
 
 namespace perf {
 
+/// In square millimetres and in watts. The model may derive more.
+inline constexpr double maxGivenArea = 1e6, maxGivenPower = 1e6;
+
 /// The version of the spec format that this program reads.
 inline constexpr int64_t specFormat = 1;
 

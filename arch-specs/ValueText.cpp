@@ -74,6 +74,8 @@ std::string exactText(Reading reading) {
 }
 
 std::string exactNumber(double number) {
+  if (number < 0)
+    return "-" + exactNumber(-number);
   return StringRef(exactText({number, Measure::Length})).split(' ').first.str();
 }
 

@@ -343,7 +343,8 @@ Operand Parser::number() {
       return llvm::isASCII(letter) ? !llvm::isAlnum(letter) && letter != '^'
                                    : letter == '\xE2';
     };
-    return std::min(rest.find_if(ends, from), rest.size());
+    return std::min(rest.find_if(ends, std::min(from, rest.size())),
+                    rest.size());
   };
   const size_t unit = endOfWord(rest.find_first_not_of(' ', digits));
   const size_t ratio =

@@ -69,8 +69,10 @@ struct SetName {
 static bool takeVarint(StringRef &bytes, uint64_t &value) {
   unsigned length = 0;
   const char *problem = nullptr;
-  value = llvm::decodeULEB128(bytes.bytes_begin(), &length, bytes.bytes_end(),
-                              &problem);
+  // LLVM shifts too far in a longer one.
+  constexpr size_t longest = 10;
+  value = llvm::decodeULEB128(bytes.bytes_begin(), &length,
+                              bytes.take_front(longest).bytes_end(), &problem);
   bytes = bytes.substr(length);
   return problem == nullptr;
 }

@@ -189,7 +189,8 @@ private:
                      (op.has(0) && !op.anyValue(0).scalar())))
         op.reject("how often it runs depends on data",
                   {{{}, "give that with --dim " + op.name + "=N"}});
-      if (steps == mostSteps)
+      const bool runsAll = limit && (given || !op.has(1));
+      if (steps == mostSteps || (runsAll && *limit > mostSteps))
         op.reject("its steps differ, and there are more than 100,000");
       if (!given && op.has(1) && !condition)
         assumeNoExit();

@@ -20,7 +20,8 @@ add_executable(perf-fuzz EXCLUDE_FROM_ALL $<TARGET_OBJECTS:PerfValidate>)
 target_link_libraries(
   perf-fuzz PRIVATE PerfFuzzEngine PerfFuzzReaders PerfFuzzWorkload
                     PerfCalibration PerfExplore)
-target_link_options(perf-fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
+target_link_options(perf-fuzz PRIVATE -fsanitize=fuzzer,address,undefined
+                    -static-libsan)
 set_target_properties(perf-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                            ${PROJECT_BINARY_DIR}/test)
 

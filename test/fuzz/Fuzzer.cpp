@@ -13,8 +13,9 @@
 using namespace perf::fuzz;
 using llvm::StringRef;
 
-/// Of CPU time, which a busy machine does not stretch.
-constexpr time_t secondsForOneInput = 10;
+/// Of CPU time, which a busy machine does not stretch. The sanitizers make the
+/// readers some fifteen times slower.
+constexpr time_t secondsForOneInput = 30;
 
 static void limitTime(time_t seconds) {
   const itimerval timer{{}, {seconds, 0}};

@@ -175,8 +175,8 @@ enum WireType : uint8_t { Varint = 0, Fixed64 = 1, Delimited = 2, Fixed32 = 5 };
 static bool takeVarint(StringRef &bytes, uint64_t &value) {
   unsigned length = 0;
   const char *fault = nullptr;
-  value = llvm::decodeULEB128(bytes.bytes_begin(), &length, bytes.bytes_end(),
-                              &fault);
+  value = llvm::decodeULEB128(bytes.bytes_begin(), &length,
+                              bytes.take_front(10).bytes_end(), &fault);
   bytes = bytes.substr(length);
   return fault == nullptr;
 }
