@@ -1,12 +1,12 @@
 #include "arch-specs/HostCpu.h"
 
 #include "support/Files.h"
+#include "support/YamlText.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/TargetParser/Host.h"
 
 #include <map>
@@ -111,7 +111,7 @@ public:
                               "is taken as {0} channels of DDR4-3200.",
                               channels));
     for (const std::string &sentence : assumed)
-      spec += formatv("  - {0}\n", llvm::json::Value(sentence));
+      spec += formatv("  - {0}\n", quotedText(sentence));
     return spec;
   }
 

@@ -2,6 +2,7 @@
 #include "arch-specs/Resolution.h"
 #include "arch-specs/SparseRules.h"
 #include "arch-specs/Systolic.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -129,6 +130,27 @@ static Error checkHomes(Resolution &state) {
   return Error::success();
 }
 
+/// A description gives every figure, and they then follow no other key.
+static void noteFixedPrices(const SpecEntry &memory, Resolution &state) {
+  const auto isOwn = [&](const SpecValue *value) {
+    return value && value->node->loc.file == memory.loc.file;
+  };
+  std::vector<std::string> fixed;
+  for (const char *key : {"read_energy", "write_energy", "area"})
+    if (isOwn(memory.find(key)))
+      fixed.emplace_back(key);
+  for (const char *key : {"size", "kind"})
+    if (const SpecValue *changed = memory.find(key);
+        changed && !isOwn(changed) && !fixed.empty()) {
+      const std::string name = memory.name().text.str();
+      state.assume("The spec gives the " + listWithAnd(fixed) + " of '" + name +
+                   "', which a new " + key + " does not change; --set " +
+                   shellWord(name + ".unset=[" + llvm::join(fixed, ",") + "]") +
+                   " would derive them.");
+      return;
+    }
+}
+
 Error resolveStages(ArrayRef<SpecEntry> hierarchy, Resolution &state) {
   Accelerator &arch = state.arch;
   std::vector<std::pair<const SpecEntry *, unsigned>> arrays, memories;
@@ -138,6 +160,7 @@ Error resolveStages(ArrayRef<SpecEntry> hierarchy, Resolution &state) {
       memories.emplace_back(&entry, arch.stages.size());
       if (Error error = resolveMemory(entry, state))
         return error;
+      noteFixedPrices(entry, state);
       continue;
     }
     arrays.emplace_back(&entry, arch.stages.size());

@@ -139,6 +139,10 @@ Expected<Accelerator> resolveSpec(const SpecEntry &top,
     state.assume("Energy from the technology model is uncertain by a factor of "
                  "2 to 4. It leaves out control, the clock, and wires that "
                  "have no 'hop_energy'.");
+  else if (const SpecValue *given = top.find("technology");
+           given && given->node->loc.file != hierarchy.back().loc.file)
+    state.assume("The spec gives every energy and area, so a new technology "
+                 "changes none of them.");
   return arch;
 }
 

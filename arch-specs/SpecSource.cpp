@@ -55,7 +55,10 @@ static std::string suggestSpec(const YamlNode &name,
   for (const char *extension : {".yaml", ".yml"})
     if (fs::exists(pathOf(name) + extension))
       return "did you mean '" + name.text + extension + "'?";
-  const std::string typed = lettersAndDigits(name.text);
+  const std::string letters = lettersAndDigits(name.text);
+  StringRef typed = letters;
+  for (const char *maker : {"nvidia", "tesla", "amd", "instinct"})
+    typed.consume_front(maker);
   std::vector<StringRef> alike;
   for (const StringRef each : names)
     if (!typed.empty() && lettersAndDigits(each).starts_with(typed))
@@ -116,6 +119,10 @@ static Error checkAccelerator(const YamlNode &spec) {
     return spec.error(Twine("this describes a ") +
                       (describesCpu(spec) ? "CPU" : "GPU") +
                       ", but an accelerator with a 'hierarchy' is needed here");
+  if (spec.find("workload") && spec.find("hardware"))
+    return spec.error(
+        "this is a scenario, not hardware; give it as --scenario=" +
+        spec.loc.file);
   return checkFormat(spec, specFormat, "a spec");
 }
 

@@ -3,8 +3,10 @@
 #include "support/Inputs.h"
 #include "support/QuantityText.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <algorithm>
 
@@ -86,6 +88,11 @@ Expected<Buffer> readBytes(StringRef path, uint64_t maxBytes) {
   if (!buffer)
     return cannotRead(name, buffer.getError());
   return std::move(*buffer);
+}
+
+bool hasDataExtension(StringRef path) {
+  return llvm::is_contained({".csv", ".tsv", ".jsonl", ".xlsx", ".gz"},
+                            llvm::sys::path::extension(path).lower());
 }
 
 } // namespace perf

@@ -17,6 +17,10 @@ namespace perf {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readBytes(llvm::StringRef path, uint64_t maxBytes = 1U << 30);
 
+/// Whether `path` is named as a table or an archive is. An output of another
+/// kind that would replace such a file is a slip.
+bool hasDataExtension(llvm::StringRef path);
+
 } // namespace perf
 
 #endif // PERF_SUPPORT_BYTES_H

@@ -4,6 +4,7 @@
 #include "cost-models/graph/Expand.h"
 #include "cost-models/graph/backward/Steps.h"
 #include "support/Suggest.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -143,8 +144,7 @@ static void addLosses(ArrayRef<GraphOp> ops, Tape &tape) {
 /// Names the layers whose parameters no gradient reaches; none if all have one.
 static std::optional<std::string> describeUnreached(ArrayRef<GraphOp> ops,
                                                     const Tape &tape) {
-  constexpr size_t mostNamed = 3;
-  std::vector<llvm::StringRef> names;
+  std::vector<std::string> names;
   for (const GraphOp &op : ops)
     if (llvm::any_of(op.inputs, [&](unsigned read) {
           return tape[read].kind == TensorKind::Parameter && tape.wants(read) &&
@@ -153,11 +153,7 @@ static std::optional<std::string> describeUnreached(ArrayRef<GraphOp> ops,
       names.emplace_back(op.name);
   if (names.empty())
     return std::nullopt;
-  return "No gradient reaches " +
-         llvm::join(ArrayRef(names).take_front(mostNamed), ", ") +
-         (names.size() > mostNamed
-              ? " and " + std::to_string(names.size() - mostNamed) + " more"
-              : "") +
+  return "No gradient reaches " + firstFew(names) +
          ": no result depends on them, except through indices or masks.";
 }
 

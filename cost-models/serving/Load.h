@@ -38,6 +38,8 @@ struct Load {
   /// Above 0, arrivals are ignored: this many requests are in flight, and each
   /// that ends starts the next.
   int64_t concurrency = 0;
+  /// Of a trace whose times are bare numbers: the unit that was assumed.
+  Seconds assumedUnit;
 };
 
 } // namespace perf::serving

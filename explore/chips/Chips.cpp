@@ -9,6 +9,7 @@
 #include "passes/reports/Text.h"
 #include "support/Causes.h"
 #include "support/Files.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -199,15 +200,6 @@ Result ChipEvaluator::evaluate(const Point &point, const Screen &screen) const {
   return {Result::Evaluated, figuresOf(*design, *runs)};
 }
 
-/// As a POSIX shell reads it, and safe in a YAML comment.
-static std::string shellWord(StringRef word) {
-  if (llvm::all_of(word, [](char letter) {
-        return llvm::isAlnum(letter) || StringRef("-_=./,:+").contains(letter);
-      }))
-    return word.str();
-  return "'" + llvm::join(llvm::split(printable(word), '\''), "'\\''") + "'";
-}
-
 Expected<std::string> ChipEvaluator::design(const Point &point) const {
   Expected<Design> design = designs.at(point);
   if (!design)
@@ -222,12 +214,14 @@ Expected<std::string> ChipEvaluator::design(const Point &point) const {
     llvm::append_range(words, flagsOf(design->setup.settings));
     text += "#   perf-opt";
     for (const std::string &word : words)
-      text += " " + shellWord(word);
+      text += " " + shellWord(printable(word));
     text += "\n";
     if (!design->setup.processor && limits.isLimited(index))
       text += "#     The sweep's figures lie between those of "
               "--objective=energy and latency.\n";
   }
+  text +=
+      "# Every figure is written out, so none follows a new size or node.\n";
   return text + specOf(design->setup);
 }
 

@@ -391,9 +391,21 @@ private:
     if (json::Array *axes = own.getArray("by_axis"))
       addSilentAxes(*axes);
     json::Object figures = withSize({});
-    if (trial->targetShare)
-      figures["meets_target"] =
+    if (trial->targetShare) {
+      const bool meets =
           own.getNumber("target_attainment").value_or(0) >= *trial->targetShare;
+      if (const int64_t needed = own.getInteger("requests_needed").value_or(0);
+          meets && needed > 0)
+        return ended(Result::Failed,
+                     "the load is too short to show that it keeps up; set "
+                     "serve.load.requests=" +
+                         std::to_string(needed));
+      if (meets && own.getBoolean("overloaded").value_or(false))
+        return ended(Result::Failed,
+                     "it is overloaded, and meets the target only because the "
+                     "load ends; raise serve.load.requests");
+      figures["meets_target"] = meets;
+    }
     figures["total"] = std::move((*report)["total"]);
     figures[block] = std::move(own);
     return {Result::Evaluated, std::move(figures)};

@@ -130,16 +130,20 @@ public:
       if (standsForAll(axis))
         if (Error error = open(axis))
           return error;
-    if (counts.empty())
+    // A list of replicas would otherwise have to fill the devices.
+    const Axis *replicas = axisAt("serve.replicas");
+    if (counts.empty() && !(replicas && written("hardware.devices")))
       return Error::success();
-    loc = counts.front()->loc;
+    const Axis &first = counts.empty() ? *replicas : *counts.front();
+    loc = first.loc;
+    block = keyPath(first).substr(0, 5);
     for (const Axis &axis : sweep.axes)
       if (llvm::is_contained({"train", "serve", "serve.prefill", "hardware"},
                              StringRef(keyPath(axis))))
         return makeError(
             axis.loc, "'all' cannot tell what is left when the whole of '" +
                           axis.key + "' is varied; vary its keys one by one");
-    const bool trains = keyPath(*counts.front()).starts_with("train.");
+    const bool trains = block == "train";
     if (Error error = trains ? freeTraining() : freeServing())
       return error;
     for (Axis *axis : counts)
@@ -239,7 +243,6 @@ private:
         if (Error error = setValue(
                 own, axis, &axis == changed ? *value : axis.values.front()))
           return error;
-    const std::string block = keyPath(*counts.front()).substr(0, 5);
     if (!own.values().find(block))
       if (Error error = own.set(block, {YamlNode::Map, loc}))
         return error;
@@ -444,6 +447,7 @@ private:
   std::vector<Axis *> counts;
   /// Of the first of those.
   SourceLoc loc;
+  std::string block;
   std::vector<Room> rooms;
   std::vector<std::string> conditions;
   /// Every serving set-up takes all the devices.

@@ -4,6 +4,7 @@
 #include "formats/data/DataFile.h"
 #include "support/QuantityText.h"
 #include "support/Suggest.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,14 +22,6 @@ namespace perf::data {
 
 using sparse::Nonzeros;
 using sparse::Sides;
-
-std::string someNames(llvm::ArrayRef<std::string> names) {
-  constexpr size_t shown = 3;
-  return llvm::join(names.take_front(shown), ", ") +
-         (names.size() > shown
-              ? " and " + std::to_string(names.size() - shown) + " more"
-              : "");
-}
 
 bool needsConstants(StringRef entry) {
   return entry.split('=').second.trim().equals_insensitive("measured");
@@ -265,12 +258,12 @@ Error Rule::explainNoMatch(bool matchedLayer) const {
                        "choose sizes that divide it, or give a plain "
                        "density such as 0.5"}});
   if (!valueless.empty())
-    return fail("the workload holds no values for " + someNames(valueless),
+    return fail("the workload holds no values for " + firstFew(valueless),
                 {{{}, "give a .npy or Matrix Market file, or a number"}});
   if (!compound.empty())
     return fail("it selects only operands of attention or inputs of experts, "
                 "in " +
-                    someNames(compound),
+                    firstFew(compound),
                 {{{},
                   "save the estimate with -o, which takes those ops apart, "
                   "and give --density with that file"}});
@@ -318,21 +311,21 @@ std::string Rule::sentence() const {
     const std::string least = formatNumber(alike.least);
     const std::string most = formatNumber(alike.most);
     if (density)
-      parts.push_back(someNames(alike.layers));
+      parts.push_back(firstFew(alike.layers));
     else
       parts.push_back(pattern + " (density " + least +
                       (least == most ? "" : " to " + most) + ") in " +
-                      someNames(alike.layers));
+                      firstFew(alike.layers));
   }
   std::string text = "--density " + entry.str() +
                      (density ? " applies to " : " finds ") +
                      llvm::join(parts, "; ") + ".";
   if (!misfits.empty())
-    text += " It does not fit " + someNames(misfits) + ".";
+    text += " It does not fit " + firstFew(misfits) + ".";
   if (!valueless.empty())
-    text += " The workload holds no values for " + someNames(valueless) + ".";
+    text += " The workload holds no values for " + firstFew(valueless) + ".";
   if (!compound.empty())
-    text += " It does not reach inside " + someNames(compound) + ".";
+    text += " It does not reach inside " + firstFew(compound) + ".";
   return text;
 }
 

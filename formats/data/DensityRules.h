@@ -23,9 +23,6 @@ applyDensityRules(Graph &graph, llvm::ArrayRef<std::string> entries,
 /// Whether `entry` asks for the workload's own values.
 bool needsConstants(llvm::StringRef entry);
 
-/// "a, b, c and 5 more".
-std::string someNames(llvm::ArrayRef<std::string> names);
-
 } // namespace perf::data
 
 #endif // PERF_FORMATS_DATA_DENSITYRULES_H

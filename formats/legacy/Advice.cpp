@@ -1,5 +1,7 @@
 #include "formats/legacy/Advice.h"
 
+#include "support/Words.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
@@ -13,15 +15,6 @@ using llvm::Error;
 using llvm::StringRef;
 
 namespace perf::legacy {
-
-/// `path` as one word of a shell command.
-static std::string shellWord(StringRef path) {
-  if (llvm::all_of(path, [](char letter) {
-        return llvm::isAlnum(letter) || StringRef("_-./").contains(letter);
-      }))
-    return path.str();
-  return "'" + llvm::join(llvm::split(path, '\''), "'\\''") + "'";
-}
 
 static Note exportToLinalg() {
   return {{},

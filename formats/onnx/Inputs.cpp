@@ -3,6 +3,7 @@
 #include "formats/onnx/Translator.h"
 #include "formats/timeloop/Arithmetic.h"
 #include "support/Suggest.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -157,19 +158,12 @@ readKinds(ArrayRef<std::string> settings, ArrayRef<const Declared *> inputs) {
 }
 
 static std::string describe(ArrayRef<StringRef> names, StringRef kind) {
-  constexpr size_t shown = 2;
-  std::string text = llvm::join(names.take_front(shown), ", ");
-  if (names.size() > shown)
-    text += " and " + std::to_string(names.size() - shown) + " more";
-  return "Inputs taken to be " + kind.str() + "s: " + text + ".";
+  return "Inputs taken to be " + kind.str() +
+         "s: " + firstFew(llvm::to_vector_of<std::string>(names), 2) + ".";
 }
 
-/// As a shell needs it.
 static std::string flagFor(const std::string &name) {
-  const bool plain = llvm::all_of(name, [](char letter) {
-    return llvm::isAlnum(letter) || StringRef("_./:-").contains(letter);
-  });
-  return plain ? " --dim " + name + "=N" : " --dim '" + name + "=N'";
+  return " --dim " + shellWord(name + "=N");
 }
 
 Values Translator::bindInputs() {

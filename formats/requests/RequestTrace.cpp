@@ -246,6 +246,8 @@ Expected<Load> Builder::finish() {
       hasDates ? 1 : unitOfNumbers(first, load.requests.back().arrival.value);
   if (!unit)
     return unit.takeError();
+  if (!hasDates && !options.timeUnit)
+    load.assumedUnit = Seconds(*unit);
   // Whole nanoseconds make every spelling of a time give the same number.
   for (Request &request : load.requests)
     request.arrival = Seconds(

@@ -1,6 +1,7 @@
 #include "formats/scalesim/Topology.h"
 
 #include "support/Csv.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -316,25 +317,17 @@ Error TopologyReader::read(const SourceFile &file) {
   return Error::success();
 }
 
-static std::string firstFew(ArrayRef<std::string> items) {
-  constexpr size_t shown = 5;
-  std::string text = llvm::join(items.take_front(shown), ", ");
-  if (items.size() > shown)
-    text += " and " + std::to_string(items.size() - shown) + " more";
-  return text;
-}
-
 Imported TopologyReader::finish() {
   assume("A topology names no types and no links: its tensors are taken to be "
          "i8, and each layer's are its own.");
   for (const auto &[ratio, layers] : sparse)
     assume("The " + Twine(ratio.first) + ":" + Twine(ratio.second) +
-           " sparsity of " + firstFew(layers) +
+           " sparsity of " + firstFew(layers, 5) +
            " is not modelled: the weights are costed as dense.");
   if (!strays.empty())
     assume(
         "These cells are past the topology's last column, and are not used: " +
-        firstFew(strays) + ".");
+        firstFew(strays, 5) + ".");
   return {std::move(graph), assumptions.takeVector()};
 }
 

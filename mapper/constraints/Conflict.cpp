@@ -4,6 +4,7 @@
 #include "mapper/constraints/Solver.h"
 #include "mapper/search/Padding.h"
 #include "support/QuantityText.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 

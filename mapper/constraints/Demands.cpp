@@ -1,6 +1,7 @@
 #include "mapper/constraints/Demands.h"
 
 #include "support/QuantityText.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -109,12 +110,6 @@ std::vector<Demand> demandsOf(const Binding &binding,
   llvm::erase_if(
       demands, [](const Demand &demand) { return demand.condition.isTrue(); });
   return demands;
-}
-
-std::string listWithAnd(llvm::ArrayRef<std::string> items) {
-  if (items.size() < 2)
-    return llvm::join(items, "");
-  return llvm::join(items.drop_back(), ", ") + " and " + items.back();
 }
 
 static std::string axisName(unsigned axis) { return axis == 0 ? "x" : "y"; }

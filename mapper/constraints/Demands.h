@@ -37,9 +37,6 @@ Formula fixedKeeps(const Accelerator &arch);
 /// A clause, such as "R is fixed to 1 in 'dram'".
 std::string describe(const Demand &demand, const Accelerator &arch);
 
-/// "a", "a and b", "a, b and c".
-std::string listWithAnd(llvm::ArrayRef<std::string> items);
-
 } // namespace perf::constraints
 
 #endif // PERF_MAPPER_CONSTRAINTS_DEMANDS_H

@@ -5,6 +5,7 @@
 #include "dialects/Densities.h"
 #include "dialects/Tensors.h"
 #include "formats/data/DensityRules.h"
+#include "support/Words.h"
 #include "workloads/ModuleGraph.h"
 
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
@@ -260,8 +261,7 @@ struct Encodings {
                       list.getDictionary(module.getContext()));
     const auto say = [&](ArrayRef<std::string> layers, const char *what) {
       if (!layers.empty())
-        sentences.push_back("A sparse encoding in " + data::someNames(layers) +
-                            what);
+        sentences.push_back("A sparse encoding in " + firstFew(layers) + what);
     };
     say(dense, " has no density, so its tensor is costed as dense; give "
                "--density.");

@@ -5,6 +5,7 @@
 #include "passes/reports/Modelled.h"
 #include "passes/reports/Text.h"
 #include "support/QuantityText.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -69,13 +70,6 @@ static std::string subjectOf(StringRef boundBy) {
       .Default("The bandwidth of '" + boundBy.str() + "'");
 }
 
-/// "a", "a and b", "a, b and c".
-static std::string listed(ArrayRef<std::string> items) {
-  return items.size() < 2
-             ? llvm::join(items, "")
-             : llvm::join(items.drop_back(), ", ") + " and " + items.back();
-}
-
 static std::string describeBound(const BoundGroup &group, Seconds whole,
                                  StringRef wholeName) {
   constexpr size_t mostNamed = 3;
@@ -89,9 +83,9 @@ static std::string describeBound(const BoundGroup &group, Seconds whole,
   if (group.ops.size() == 1)
     text += group.ops.front().name;
   else if (group.ops.size() <= mostNamed)
-    text += listed(names);
+    text += listWithAnd(names);
   else
-    text += counted(group.ops.size(), "op") + ", led by " + listed(names);
+    text += counted(group.ops.size(), "op") + ", led by " + listWithAnd(names);
   if (group.boundBy != "compute")
     return text + ".";
   double busy = 0;
@@ -148,7 +142,7 @@ static void addTime(const Report &report, Bottlenecks &found) {
     sentences.insert(sentences.begin() + larger,
                      formatv("{0} of the time passes outside the kernels: {1}.",
                              percent(between.value, whole.value),
-                             listed(causes)));
+                             listWithAnd(causes)));
   }
   if (saved > whole / 100)
     sentences.push_back(formatv("Overlap then hides {0} of that time.",

@@ -7,6 +7,7 @@
 #include "passes/reports/Text.h"
 #include "support/Causes.h"
 #include "support/QuantityText.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -185,15 +186,8 @@ std::string describeDoubling(const DoublingStudy &study) {
 /// As a shell takes them.
 static std::string flagsOf(const Resource &resource) {
   Row flags;
-  for (const StringRef each : resource.assignments) {
-    const bool isPlain = llvm::all_of(each, [](char letter) {
-      return llvm::isAlnum(letter) || StringRef("._-=/+").contains(letter);
-    });
-    flags.push_back(
-        "--set " +
-        (isPlain ? each.str()
-                 : "'" + llvm::join(llvm::split(each, '\''), "'\\''") + "'"));
-  }
+  for (const StringRef each : resource.assignments)
+    flags.push_back("--set " + shellWord(each));
   return llvm::join(flags, " ");
 }
 

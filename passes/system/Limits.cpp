@@ -180,6 +180,11 @@ static void addServing(const Outcome &outcome, Bottlenecks &found) {
         "It is overloaded: {0} requests come in a second and it serves about "
         "{1}, so the queue grows for as long as the load lasts.",
         formatNumber(offered), formatNumber(ceiling)));
+  else if (number("requests_needed") > 0)
+    found.sentences.push_back(formatv(
+        "The load ends before a queue could build, so it may be overloaded; "
+        "set serve.load.requests={0}.",
+        int64_t(number("requests_needed"))));
   else if (std::isfinite(offered / ceiling))
     found.sentences.push_back(
         formatv("It can serve at least {1} requests a second, and the load is "

@@ -352,6 +352,11 @@ static Error serveLoad(ServingRun &run, const Scenario &scenario,
     return error;
   if (Error error = checkSettings(run, serve, assumptions))
     return error;
+  if (spec->trace && spec->trace->assumedUnit > Seconds() &&
+      spec->arrivals == Arrivals::Trace)
+    assumptions.push_back("The trace's times are taken to count in units of " +
+                          formatQuantity(spec->trace->assumedUnit) +
+                          "; serve.load.time_unit changes that.");
   run.seed = serve.integer("seed").value_or(0);
   run.load = generateLoad(*spec, run.seed);
   if (run.memory.room() <= Bytes())

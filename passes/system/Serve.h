@@ -36,6 +36,8 @@ struct Pressure {
   /// What is served when all come at once.
   double ceiling = NAN, ceilingTokens = NAN;
   bool overloaded = false;
+  /// If the load ends too soon to tell that, how many requests would; or 0.
+  int64_t requestsNeeded = 0;
 };
 
 /// Over all the devices of one worker.

@@ -131,6 +131,12 @@ static double meanTime(llvm::ArrayRef<RequestResult> results,
   return sum / count;
 }
 
+/// To one significant digit.
+static int64_t roundedUp(double count) {
+  const double unit = std::pow(10, std::floor(std::log10(count)));
+  return std::llround(std::ceil(count / unit) * unit);
+}
+
 /// A short load has a low ceiling, since it ends with batches half empty. So
 /// a delay must also grow, from the first quarter of the requests to the last.
 static void judgeArrivals(ServingRun &run) {
@@ -153,6 +159,13 @@ static void judgeArrivals(ServingRun &run) {
   pressure.overloaded =
       pressure.offered > pressure.ceiling &&
       (grows(&RequestResult::scheduled) || grows(&RequestResult::lastToken));
+  // Batches that start empty absorb any rate for a few requests' lifetimes.
+  constexpr double leastLifetimes = 10;
+  const double lifetime = meanTime(results, &RequestResult::lastToken);
+  if (pressure.offered > pressure.ceiling && !pressure.overloaded &&
+      span < leastLifetimes * lifetime)
+    pressure.requestsNeeded = roundedUp(std::min(
+        2 * leastLifetimes * lifetime * pressure.offered, double(maxRequests)));
 }
 
 static Error compareWithAlone(ServingRun &run) {

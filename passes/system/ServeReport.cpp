@@ -223,6 +223,10 @@ static void printVerdicts(llvm::raw_ostream &os, const ServingRun &run) {
     os << "Overloaded: it serves about " << formatNumber(pressure.ceiling)
        << " requests a second, so latencies grow for as long as the load "
           "lasts\n";
+  if (pressure.requestsNeeded > 0)
+    os << "Too short: the load ends before a queue could build, so it may be "
+          "overloaded; set serve.load.requests="
+       << pressure.requestsNeeded << "\n";
   if (service.rejected > 0)
     os << "Rejected: " << counted(service.rejected, "request")
        << " too long for a worker\n";
@@ -348,6 +352,7 @@ static json::Object resultsOf(const ServingRun &run) {
   serve["requests"] = int64_t(run.load.requests.size());
   serve["steps"] = run.simulation.steps;
   serve["overloaded"] = run.pressure.overloaded;
+  serve["requests_needed"] = run.pressure.requestsNeeded;
   serve["offered_requests_per_s"] = jsonNumber(run.pressure.offered);
   serve["front_end_s"] = jsonNumber(frontEndTime(run).value);
   serve["interval"] = intervalsOf(run);

@@ -48,11 +48,13 @@ def peer_is_closer(figures: Figures, ours: str, peer: str, prefix: str = "") -> 
     own, theirs = groups_of(figures, ours), groups_of(figures, peer)
     shared = [name for name in theirs if name in own and name.startswith(prefix)]
     lost = [
-        f"`{name.removeprefix(prefix)}` ({Shown(theirs[name])} to {Shown(own[name])})"
+        f"`{name.removeprefix(prefix)}` "
+        f"({Shown(theirs[name])}, against our {Shown(own[name])})"
         for name in shared
         if theirs[name].mean < own[name].mean
     ]
-    return f"{len(lost)} of {len(shared)}" + ": " * bool(lost) + ", ".join(lost)
+    noun = "GPUs" if prefix else "groups"
+    return f"{len(lost)} of {len(shared)} {noun}" + ": " * bool(lost) + ", ".join(lost)
 
 
 def worst_group(figures: Figures, name: str) -> str:

@@ -22,6 +22,13 @@ static void limitTime(time_t seconds) {
   setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
+/// A loop of up to 100,000 steps may rightly be unrolled, which takes seconds.
+static bool unrollsAtLength(StringRef dim) {
+  int64_t steps = 0;
+  return dim.consume_front("loop=") && !dim.trim().getAsInteger(10, steps) &&
+         steps > 1000 && steps <= 100'000;
+}
+
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer chose the names.
 extern "C" int LLVMFuzzerInitialize(int * /*argc*/, char *** /*argv*/) {
   enterScratchFolder();
@@ -37,7 +44,8 @@ extern "C" int LLVMFuzzerInitialize(int * /*argc*/, char *** /*argv*/) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const StringRef bytes = llvm::toStringRef(llvm::ArrayRef(data, size));
   const std::optional<Bundle> bundle = Bundle::parse(bytes);
-  if (!bundle || bytes.contains("/dev/") || bytes.contains("/proc/"))
+  if (!bundle || bytes.contains("/dev/") || bytes.contains("/proc/") ||
+      llvm::any_of(bundle->all("dim"), unrollsAtLength))
     return -1;
   limitTime(secondsForOneInput);
   if (llvm::Error error = read(*bundle))

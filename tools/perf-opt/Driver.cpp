@@ -96,6 +96,10 @@ static int process(mlir::DialectRegistry &registry, Flags &flags, Host &host,
     llvm::Error error = run.prepareOutputs();
     return conclude(error ? std::move(error) : runScenario(flags, run));
   }
+  // IR may be rewritten in place.
+  const InputGuard guard(llvm::sys::fs::equivalent(flags.input, flags.output)
+                             ? flags.input.getValue()
+                             : "");
   if (llvm::Error error = run.prepare())
     return conclude(std::move(error));
   if (flags.input == "-" && stop)
@@ -216,8 +220,11 @@ static std::optional<int> answer(const Flags &flags) {
 }
 
 int Driver::runProgram(int argc, char **argv) {
+  if (llvm::Error error = refuseSizeFlags({argv, argv + argc}))
+    return conclude(std::move(error));
   llvm::cl::ParseCommandLineOptions(argc, argv, overview);
   Flags &flags = *state->flags;
+  flags.warnOfRepeats();
   if (const std::optional<int> status = answer(flags))
     return *status;
   const auto config = mlir::MlirOptMainConfig::createFromCLOptions();

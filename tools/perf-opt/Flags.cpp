@@ -219,6 +219,26 @@ llvm::Error Flags::checkForProcessor(const Processor &processor) const {
   return llvm::Error::success();
 }
 
+void Flags::warnOfRepeats() const {
+  for (const Text *flag : {&arch, &scenario, &profile, &layer, &objective,
+                           &mapspace, &dataflow, &fusion, &phase})
+    if (flag->getNumOccurrences() > 1)
+      llvm::errs() << "warning: --" << flag->ArgStr
+                   << " is given more than once, and only '" << *flag
+                   << "' counts\n";
+}
+
+llvm::Error refuseSizeFlags(llvm::ArrayRef<const char *> words) {
+  for (const llvm::StringRef word : words) {
+    const llvm::StringRef name = word.split('=').first;
+    if (llvm::is_contained({"--batch", "--batch-size", "--seq", "--seq-len"},
+                           name))
+      return makeError({}, "there is no " + name + "; write --dim " +
+                               name.drop_front(2).split('-').first + "=N");
+  }
+  return llvm::Error::success();
+}
+
 void Flags::warnOfGiven(const Report &report) const {
   const auto given = llvm::count_if(report.graph.ops, [](const GraphOp &op) {
     return op.plan && op.plan->status == SearchStatus::Given;

@@ -32,6 +32,8 @@ public:
   llvm::Error checkForProcessor(const Processor &processor) const;
   /// Warns if a flag asks for something of mappings that `report` was given.
   void warnOfGiven(const Report &report) const;
+  /// The last value of a flag wins, which may not be what was meant.
+  void warnOfRepeats() const;
   std::vector<std::string> inputs() const;
   /// Whether `path` is a file of the workload or of the hardware.
   bool reads(llvm::StringRef path) const;
@@ -68,6 +70,9 @@ public:
 
 /// Whether the report at `path` is to be HTML.
 bool isPage(llvm::StringRef path);
+
+/// Fails on `--batch` and its like, for which LLVM would suggest `--arch`.
+llvm::Error refuseSizeFlags(llvm::ArrayRef<const char *> words);
 
 } // namespace perf
 

@@ -10,6 +10,7 @@
 #include "passes/reports/Studies.h"
 #include "passes/reports/html/Page.h"
 #include "passes/system/Links.h"
+#include "support/Bytes.h"
 #include "tools/common/Checks.h"
 #include "tools/perf-opt/Chakra.h"
 #include "tools/perf-opt/Timeloop.h"
@@ -99,6 +100,16 @@ llvm::Error Run::limitThreads() {
   return llvm::Error::success();
 }
 
+/// Whether the file is what users also call a trace: of requests, or PyTorch's.
+static bool isRecording(llvm::StringRef path) {
+  if (!fs::is_regular_file(path))
+    return false;
+  if (hasDataExtension(path))
+    return true;
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  return file && (*file)->getBuffer().contains("\"cpu_op\"");
+}
+
 llvm::Error Run::prepareOutputs() {
   if (llvm::Error error = flags.checkValues())
     return error;
@@ -118,6 +129,13 @@ llvm::Error Run::prepareOutputs() {
     return error;
   if (flags.reads(flags.trace))
     return makeError({flags.trace}, "the trace would overwrite an input");
+  if (isRecording(flags.trace))
+    return makeError(
+        {flags.trace},
+        "--trace writes a timeline, which would replace this file",
+        {{{},
+          "give requests as --set serve.load.trace=FILE, and a PyTorch "
+          "profile as the workload"}});
   return llvm::Error::success();
 }
 

@@ -34,6 +34,8 @@ struct Outcome {
   std::vector<Note> failures;
   /// What may have been misread.
   std::vector<Note> warnings;
+  /// The columns that play no part, as a list.
+  std::string unread;
   /// Lines to print above the summary.
   std::vector<std::string> details;
   /// The text of the profile that was fitted, if one was.

@@ -1,6 +1,7 @@
 #include "tools/perf-validate/CsvKind.h"
 
 #include "support/Suggest.h"
+#include "support/Words.h"
 
 using llvm::ArrayRef;
 using llvm::Error;
@@ -87,15 +88,15 @@ static Expected<llvm::StringMap<unsigned>> findInputs(const CsvTable &table,
 }
 
 /// Any column is allowed, so a slip in an optional one's name would pass.
-static std::vector<Note> findNearMisses(const CsvTable &table,
-                                        ArrayRef<StringRef> known) {
+static void noteUnread(const CsvTable &table, ArrayRef<StringRef> known,
+                       Outcome &outcome) {
   // A shorter name is near too many others.
   constexpr size_t shortest = 5;
   std::vector<StringRef> missing;
   llvm::copy_if(known, std::back_inserter(missing), [&](StringRef name) {
     return name.size() >= shortest && !table.find(name);
   });
-  std::vector<Note> notes;
+  std::vector<std::string> unread;
   for (const unsigned column : llvm::seq(table.width())) {
     const CsvCell cell = table.header()[column];
     if (llvm::any_of(known, [&](StringRef name) {
@@ -103,15 +104,19 @@ static std::vector<Note> findNearMisses(const CsvTable &table,
         }))
       continue;
     StringRef typed = cell.text();
+    if (!typed.empty() && typed != "error")
+      unread.push_back(typed.str());
     if (typed.consume_back_insensitive("size"))
       typed = typed.rtrim(" _-");
     if (const std::optional<StringRef> near = closestMatch(typed, missing))
-      notes.push_back(
+      outcome.warnings.push_back(
           {cell.loc(), ("the column '" + cell.text() +
                         "' is not read; did you mean '" + *near + "'?")
                            .str()});
   }
-  return notes;
+  constexpr size_t mostNamed = 40;
+  if (!unread.empty())
+    outcome.unread = firstFew(unread, mostNamed);
 }
 
 static Error compare(StringRef quantity, const CsvValue &value,
@@ -160,7 +165,7 @@ Expected<Outcome> runCsvTable(StringRef path, const CsvKind &kind) {
 
   Outcome outcome;
   outcome.rows = table->size();
-  outcome.warnings = findNearMisses(*table, known);
+  noteUnread(*table, known, outcome);
   CsvInputs::Guesses guesses;
   // Each row has its outputs, and then its reason.
   const size_t stride = kind.outputs.size() + 1;

@@ -213,11 +213,14 @@ private:
     const auto known = llvm::find_if(configs, [&](const auto &entry) {
       return row.text("model").equals_insensitive(entry.first);
     });
-    if (known == configs.end())
+    const models::ShippedWorkload *shipped =
+        models::findShipped(row.text("model"));
+    if (known == configs.end() && !(shipped && shipped->config))
       return makeError(row.loc(), "the model '" + row.text("model") +
                                       "' needs a row in models.csv beside "
                                       "this table");
-    models::TransformerConfig config = known->second;
+    models::TransformerConfig config =
+        known == configs.end() ? *shipped->config : known->second;
     models::Step step{.type = ElementType{ElementType::BFloat, 16}};
     std::optional<ElementType> weights;
     if (Error error = readType(row, "weights", weights))

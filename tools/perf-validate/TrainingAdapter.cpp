@@ -193,6 +193,10 @@ private:
           }))
         return models::configOfRow(*described, (*described)[index]);
     }
+    if (const auto *shipped = models::findShipped(row.text("model"));
+        shipped && shipped->config &&
+        llvm::none_of(sizes, [&](StringRef name) { return row.has(name); }))
+      return *shipped->config;
     if (!row.has("layers"))
       return makeError(row.loc(), "the model '" + row.text("model") +
                                       "' needs its sizes in this row, or a row "

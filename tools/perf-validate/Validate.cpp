@@ -1,5 +1,7 @@
 #include "tools/perf-validate/Validate.h"
 
+#include "passes/reports/Text.h"
+#include "support/Bytes.h"
 #include "support/Files.h"
 #include "support/Inputs.h"
 #include "support/Suggest.h"
@@ -133,6 +135,8 @@ static void printCoverage(llvm::raw_ostream &os,
 }
 
 static void printSummary(llvm::raw_ostream &os, const Outcome &outcome) {
+  if (!outcome.unread.empty())
+    os << "Columns that are not read: " << printable(outcome.unread) << ".\n";
   for (const std::string &line : outcome.details)
     os << line << "\n";
   os << "Predicted " << outcome.rows - outcome.failures.size() << " of "
@@ -177,6 +181,11 @@ Error run(const Request &request, llvm::raw_ostream &out,
   if (llvm::sys::fs::equivalent(request.table, request.calibrate))
     return makeError({request.table}, "the profile would overwrite the "
                                       "measurements; name another file");
+  if (hasDataExtension(request.calibrate) &&
+      llvm::sys::fs::exists(request.calibrate))
+    return makeError({request.calibrate},
+                     "--calibrate writes a profile, which would replace this "
+                     "table; name a new .yaml file");
   if (!kind->profiled && !(request.profile + request.calibrate).empty())
     return makeError({}, "'" + kind->name +
                              "' has no fitted constants, so it takes neither "

@@ -119,6 +119,9 @@ Expected<Scenario> Scenario::load(StringRef nameOrFile) {
   if (root->find("vary") || root->find("scenario"))
     return makeError(
         {name}, "this is a sweep, not a scenario; give it to perf-explore");
+  if (root->find("hierarchy") || root->find("extends"))
+    return makeError(
+        {name}, "this is hardware, not a scenario; give it as --arch=" + name);
   if (Error error = checkFormat(*root, scenarioFormat, "a scenario"))
     return error;
   return read(std::move(*root), name);
