@@ -34,7 +34,7 @@ public:
 
   int64_t size(StringRef field, int64_t max = maxSize, int64_t min = 0) {
     const YamlNode *node = find(field);
-    return node ? take(node->asInteger(min, max)) : 0;
+    return node ? take(node->asInteger(min, max), min) : 0;
   }
 
   int64_t sizeOr(StringRef field, int64_t fallback, int64_t max = maxSize) {
