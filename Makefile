@@ -46,7 +46,7 @@ tsan: build/build.ninja build/tsan-tbb/lib/libtbb.so | runtimes
 	cmake --build --preset default --target search-tests-tsan perf-explore-tsan
 	$(TSAN) build/test/search-tests-tsan --gtest_filter='*Threads*'
 	rm -f build/test/tsan.db*
-	$(TSAN) build/test/perf-explore-tsan test/threads/sweep.yaml --store=build/test/tsan.db
+	$(TSAN) build/test/perf-explore-tsan test/threads/sweep.yaml --store=build/test/tsan.db --threads=4
 
 fuzz: build/sanitize/build.ninja
 	cmake --build --preset sanitize --target perf-fuzz

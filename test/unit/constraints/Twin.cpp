@@ -242,7 +242,7 @@ static unsigned dimOf(const Problem &problem, const std::string &role) {
   return maxDims;
 }
 
-/// Knows only rules that name a role that the layer has.
+/// Knows only rules that name some role that the layer has. Others have size 1.
 static double valueOf(const Problem &problem, const Accelerator &arch,
                       const Mapping &mapping, const Expression &node) {
   const auto part = [&](unsigned index) {
@@ -253,7 +253,7 @@ static double valueOf(const Problem &problem, const Accelerator &arch,
   case Expression::Number:
     return double(node.numerator) / double(node.denominator);
   case Expression::LayerSize:
-    return double(problem.dims[dim].size);
+    return dim == maxDims ? 1 : double(problem.dims[dim].size);
   case Expression::Tile:
     return double(extentOf(mapping, node.stage, dim));
   case Expression::TensorTile:
