@@ -289,7 +289,9 @@ static bool isTimeloopPath(const std::string &path) {
   if (!llvm::sys::fs::is_regular_file(path))
     return false;
   noteInput(path);
-  const auto bytes = llvm::MemoryBuffer::getFile(path);
+  // With a terminator, a file of whole pages would be copied and not mapped.
+  const auto bytes = llvm::MemoryBuffer::getFile(
+      path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!bytes)
     return false;
   const std::optional<std::string> text = llvm::expectedToOptional(

@@ -48,5 +48,11 @@ preload = ""
 if params.get("asan"):
     config.available_features.add("asan")
     preload = f"env LD_PRELOAD={shlex.quote(params['asan'])} "
-    config.substitutions.append((r"(?<= )mlir-opt(?= )", preload + "mlir-opt"))
+    hosts = build / "test" / "sanitized-hosts"
+    hosts.mkdir(exist_ok=True)
+    for name in ("mlir-opt", "mlir-opt-22"):
+        real = shlex.quote(f"{params['llvm_tools']}/mlir-opt")
+        (hosts / name).write_text(f'#!/bin/sh\nexec {preload}{real} "$@"\n')
+        (hosts / name).chmod(0o755)
+    config.environment["PATH"] = f"{hosts}{os.pathsep}{config.environment['PATH']}"
 config.substitutions.append(("%sanitized_host ", preload))

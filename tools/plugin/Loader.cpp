@@ -55,6 +55,9 @@ static void *loadCore() {
 }
 
 /// What `entry` of the real plugin gives, or a plugin that registers nothing.
+/// Its result has our struct's layout under MLIR's name, which UBSan would
+/// flag.
+[[clang::no_sanitize("function")]]
 static PerfPluginInfo forward(const char *entry) {
   static void *const core = loadCore();
   if (void *function = core ? dlsym(core, entry) : nullptr)
