@@ -130,6 +130,7 @@ static void printFrontier(llvm::raw_ostream &os, const SweepReport &report) {
   if (frontier.empty())
     return;
   std::vector<std::string> figures;
+  figures.reserve(sweep.goals.size() + sweep.requirements.size());
   for (const Goal &goal : sweep.goals)
     figures.push_back(goal.figure);
   for (const Requirement &requirement : sweep.requirements)

@@ -426,7 +426,7 @@ static Error addLine(Builder &builder, const Kind &kind, const JsonLine &line) {
 
 static Expected<Load> parseLines(StringRef text, StringRef file,
                                  const RequestTraceOptions &options) {
-  if (Error error = checkLength(text, text.data(), file))
+  if (Error error = checkLength(text, text.begin(), file))
     return error;
   const Kind *kind = nullptr;
   std::optional<Builder> builder;

@@ -10,6 +10,7 @@ its files in the current folder, and returns a tool's name and its arguments.
 """
 
 import contextlib
+import multiprocessing
 import os
 import runpy
 import subprocess
@@ -20,10 +21,22 @@ from pathlib import Path
 WORST_RATIO = 15
 
 
+def prepared_apart(prepare, size):
+    """A tool's peak memory is at least that of the process that starts it."""
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=lambda: theirs.send(prepare(size)))
+    process.start()
+    process.join()
+    if process.exitcode != 0:
+        sys.exit("a job's files could not be written")
+    return ours.recv()
+
+
 def measure(tools, prepare, size):
     """The CPU seconds and the peak megabytes of one run."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        tool, *arguments = prepare(size)
+        tool, *arguments = prepared_apart(prepare, size)
         command = [tools / tool, *arguments]
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)

@@ -30,7 +30,7 @@ def sweep(points: int) -> list[str]:
 def accelergy(components: int) -> list[str]:
     actions = ", ".join(f"{{name: read, energy: {i}}}" for i in range(8))
     Path("ert.yaml").write_text(
-        "ERT:\n  tables:\n"
+        "ERT:\n  tables:\n  - {name: mac, actions: [{name: compute, energy: 1}]}\n"
         + "".join(
             f"  - {{name: part{i}, actions: [{actions}]}}\n" for i in range(components)
         )
