@@ -4,6 +4,7 @@
 #include "passes/reports/Modelled.h"
 #include "passes/reports/Text.h"
 #include "support/QuantityText.h"
+#include "support/Words.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -46,9 +47,8 @@ static void printHeading(llvm::raw_ostream &os, const Report &report) {
   os << printable(line) << "\n";
 }
 
-static std::string firstFew(llvm::ArrayRef<std::string> names) {
-  return printable(llvm::join(names.take_front(shownNames), ", ")) +
-         (names.size() > shownNames ? ", ..." : "");
+static std::string someOf(llvm::ArrayRef<std::string> names) {
+  return printable(firstFew(names, shownNames));
 }
 
 /// What a reader must know before trusting the figures.
@@ -57,13 +57,13 @@ static void printCaveats(llvm::raw_ostream &os, const Report &report) {
   if (!report.unmapped.empty())
     os << "Incomplete: the totals leave out "
        << counted(report.unmapped.size(), "layer")
-       << " with no mapping: " << firstFew(report.unmapped) << "\n";
+       << " with no mapping: " << someOf(report.unmapped) << "\n";
   if (!totals.recasts.empty())
     os << "Recast: " << describeRecasts(totals.recasts) << "\n";
   if (report.sparse && !report.sparse->ignored.empty())
     os << "Density ignored: the hardware makes no use of one in "
        << counted(report.sparse->ignored.size(), "layer") << ": "
-       << firstFew(report.sparse->ignored) << "\n";
+       << someOf(report.sparse->ignored) << "\n";
   if (!totals.fits())
     os << "Does not fit: " << describeShortfall(report) << "\n";
 
@@ -86,14 +86,13 @@ static void printCaveats(llvm::raw_ostream &os, const Report &report) {
     unproved.push_back(op->name + " (gap " + gapText(op->plan->gap) + ")");
   if (!unmodelled.empty())
     os << "Not modelled: the totals leave out "
-       << counted(unmodelled.size(), "op") << ": " << firstFew(unmodelled)
+       << counted(unmodelled.size(), "op") << ": " << someOf(unmodelled)
        << "\n";
   if (needsLinks)
     os << "  " << collectiveReason << "\n";
   if (!unproved.empty())
     os << "Not proved: the search stopped early on "
-       << counted(unproved.size(), "layer") << ": " << firstFew(unproved)
-       << "\n";
+       << counted(unproved.size(), "layer") << ": " << someOf(unproved) << "\n";
 }
 
 static std::string describeLimits(const Settings &settings) {
